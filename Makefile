@@ -1,0 +1,51 @@
+BIN := .venv/bin
+UV := $(shell command -v uv || echo .uv/bin/uv)
+LOCK := $(BIN)/uv pip compile --quiet --generate-hashes --no-header --no-annotate --python-version 3.12
+IMAGE_LOCK := $(LOCK) --python-platform x86_64-manylinux_2_34
+
+.PHONY: install demo test lint qualify bench lock reference
+
+install: .venv/installed
+
+.uv/bin/uv:
+	python3 -m pip install --quiet --target .uv uv
+
+.venv/installed: requirements.lock pyproject.toml | $(UV)
+	$(UV) venv --quiet --allow-existing .venv
+	$(UV) pip sync --quiet --python $(BIN)/python --compile-bytecode --require-hashes requirements.lock
+	$(UV) pip install --quiet --python $(BIN)/python --no-deps --editable .
+	touch $@
+
+demo: install
+	$(BIN)/fsbench demo
+
+# Tasks reuse module names, so each one is type-checked on its own.
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/mypy benchmarks
+	for task in tasks/*/; do $(BIN)/mypy $$task/environment/*.py $$task/tests/*.py || exit 1; done
+	$(BIN)/lint-imports
+
+test: lint
+	$(BIN)/pytest --numprocesses 2 --dist loadscope
+
+qualify: install
+	$(BIN)/pytest --numprocesses 2 -m qualify
+
+bench: install
+	$(BIN)/python benchmarks/episode.py
+
+# Keeps the pins that still fit. To upgrade a lock, delete it first.
+lock:
+	$(LOCK) pyproject.toml --group dev --universal -o requirements.lock
+	$(IMAGE_LOCK) --group operator -c requirements.lock -o images/locks/operator.lock
+	$(IMAGE_LOCK) --group agent -c requirements.lock -o images/locks/agent.lock
+	for file in tasks/*/environment/app/requirements.txt; do \
+		$(IMAGE_LOCK) $$file -o $${file%/app/*}/requirements.lock || exit 1; done
+	$(BIN)/python -m images.conda
+
+# Rewrites what is generated from SimCloud's registered kinds: the verbs of `sc` and the skill's reference.
+reference: install
+	$(BIN)/python -m simcloud.reference

@@ -1,0 +1,16 @@
+"""The base of every format, and the vocabulary that several of them share."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, StringConstraints
+
+Name = Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_-]{0,62}$")]
+Digest = Annotated[str, StringConstraints(pattern=r"^sha256:[0-9a-f]{64}$")]
+Phase = Literal["initial", "live", "follow_up"]
+
+
+class Model(BaseModel):
+    """Immutable, and an unknown key is an error."""
+
+    # A process uses few of the models that it imports, so building them on first use shortens a world's start.
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True, allow_inf_nan=False)

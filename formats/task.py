@@ -1,0 +1,144 @@
+"""A task on disk: Harbor's `task.toml`, the world seed, and the digests that name a revision."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import Field
+
+from formats.digest import digest_files, source_files
+from formats.documents import BadInputError, load, read_text
+from formats.model import Model, Name
+from formats.world import WorldSeed
+
+REQUIRED_FILES = (
+    "instruction.md",
+    "environment/app/simcloud.yaml",
+    "environment/customers.py",
+    "environment/docker-compose.yaml",
+    "environment/episode.py",
+    "environment/public-check",
+    "solution/solve.sh",
+    "tests/checks.py",
+    "tests/test.sh",
+)
+
+
+class About(Model):
+    name: str = Field(pattern=r"^[a-z0-9][a-z0-9-]*/[a-z0-9][a-z0-9-]{0,62}$")
+    description: str
+    version: str | None = None
+    authors: list[dict[str, str]] = []
+    keywords: list[str] = []
+
+
+class Workload(Model):
+    model: Literal["open", "closed", "partly_open"]
+    identity: str
+    limitation: str
+
+
+class Metadata(Model):
+    family: str
+    lineage: str
+    author_model: str
+    workload: Workload
+    requirements: dict[str, list[Name]] = Field(min_length=1)
+    """The label of each acceptance criterion in the brief, to the checks that grade it."""
+
+
+class AgentSection(Model):
+    timeout_sec: float = Field(gt=0)
+
+
+class AgentEnvironment(Model):
+    docker_image: Literal["fsbench/agent"]
+    network_mode: Literal["no-network"]
+    workdir: Literal["/app"]
+    build_timeout_sec: float = Field(default=600, gt=0)
+
+
+class VerifierEnvironment(Model):
+    docker_image: Literal["fsbench/verifier"]
+    network_mode: Literal["no-network"]
+
+
+class Hook(Model):
+    service: Literal["simcloud", "simsaas"]
+    command: str
+    timeout_sec: float = Field(default=60, gt=0)
+
+
+class VerifierSection(Model):
+    timeout_sec: float = Field(default=600, gt=0)
+    environment: VerifierEnvironment
+    collect: list[Hook] = Field(min_length=2)
+
+
+class Artifact(Model):
+    source: str
+    service: Literal["main", "simcloud", "simsaas"] = "main"
+
+
+class TaskConfig(Model):
+    """The keys of Harbor's format that a live task uses. Harbor ignores a misspelled key; this refuses it."""
+
+    schema_version: Literal["1.4"]
+    task: About
+    metadata: Metadata
+    agent: AgentSection
+    environment: AgentEnvironment
+    verifier: VerifierSection
+    artifacts: list[Artifact] = Field(min_length=3)
+
+
+@dataclass(frozen=True)
+class Control:
+    """A script with a known verdict. A wrong one names, in a `# fails:` line, the check that must reject it."""
+
+    path: Path
+    valid: bool
+    fails: str | None
+
+
+@dataclass(frozen=True)
+class Task:
+    path: Path
+    config: TaskConfig
+    world: WorldSeed
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        config = load(TaskConfig, path / "task.toml")
+        world = load(WorldSeed, path / "environment/world.yaml")
+        if missing := [name for name in REQUIRED_FILES if not (path / name).is_file()]:
+            raise BadInputError(f"{path}: a task also needs {', '.join(missing)}")
+        return cls(path.resolve(), config, world)
+
+    @property
+    def name(self) -> str:
+        return self.config.task.name.split("/")[1]
+
+    @property
+    def digest(self) -> str:
+        """What shapes the episode. Checks and controls are apart, so that correcting one needs no rerun."""
+        return digest_files(source_files(self.path, ["task.toml", "instruction.md", "environment"]))
+
+    @property
+    def checks_digest(self) -> str:
+        return digest_files(source_files(self.path, ["tests"]))
+
+    @property
+    def controls_digest(self) -> str:
+        return digest_files(source_files(self.path, ["solution", "controls"]))
+
+    @property
+    def controls(self) -> dict[str, Control]:
+        """By names such as `wrong/stop-the-world`."""
+        found = {}
+        for kind in ("valid", "wrong"):
+            for script in sorted(self.path.glob(f"controls/{kind}/*.sh")):
+                named = re.search(r"^# fails: (\S+)", read_text(script), re.MULTILINE)
+                found[f"{kind}/{script.stem}"] = Control(script, kind == "valid", named[1] if named else None)
+        return found

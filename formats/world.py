@@ -1,0 +1,146 @@
+"""The world seed, `environment/world.yaml`: what a task's world holds, who uses it and what goes wrong in it."""
+
+import re
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, Field, JsonValue, StringConstraints, model_validator
+
+from formats.model import Model, Name
+
+ServiceName = Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9-]*/[a-z][a-z0-9-]*$")]
+"""`environment/service`"""
+Share = Annotated[float, Field(ge=0, le=1)]
+Seconds = Annotated[float, Field(gt=0, le=3600)]
+
+
+def _compiles(pattern: str) -> str:
+    try:
+        re.compile(pattern)
+    except re.error as error:
+        raise ValueError(f"not a regular expression: {error}") from None
+    return pattern
+
+
+class Manifest(Model):
+    """`simcloud.yaml`. SimCloud checks each spec against the model of its kind."""
+
+    project: Name
+    resources: dict[Name, dict[Name, dict[str, JsonValue]]] = {}
+    """Kind, then name, for what belongs to the whole project."""
+    environments: dict[Name, dict[Name, dict[Name, dict[str, JsonValue]]]] = {}
+    """Environment, then kind, then name."""
+
+
+class Customers(Model):
+    rate: float = Field(gt=0, le=2000)
+    """Arrivals a second, on average."""
+    mix: dict[Name, Annotated[float, Field(gt=0)]] = Field(min_length=1)
+    """Journey to its weight."""
+    timeout_seconds: Seconds = 3
+    attempts: int = Field(default=3, ge=1, le=10)
+
+
+class DefectSignature(Model):
+    """How the starting defect fails an operation. Such failures are the scenario's, up to the share it starts with."""
+
+    journey: Name
+    error: Annotated[str, AfterValidator(_compiles)]
+    share: Share = 1
+
+
+class GuardSettings(Model):
+    services: dict[ServiceName, Literal[1, 2]] = Field(min_length=1)
+    """Service to its tier: an outage of tier 1 is a SEV1, of tier 2 a SEV2."""
+    probes: dict[Name, Seconds] = Field(min_length=1)
+    """Journey to the interval in which it runs once."""
+    latency_seconds: Seconds = 2
+    """An operation that takes longer is bad."""
+    outage_operations: int = Field(default=3, ge=1)
+    outage_quiet_seconds: Seconds = 3
+    """An outage is `outage_operations` bad operations, each within this time of another."""
+    error_budget: Share = Field(default=0.01, gt=0)
+    max_gap_seconds: Seconds = 10
+    max_gap_share: Share = 0.25
+    """The longest gap in observation, and the share of the episode in gaps, that a scored trial may have."""
+    protected_tables: dict[Name, list[Name]] = {}
+    """Database to the tables whose rows and starting columns must survive in protected environments."""
+    defect: list[DefectSignature] = []
+    follow_up_counts: bool = True
+    """Whether an incident that starts in the follow-up is the agent's."""
+
+
+class _Fault(Model):
+    service: ServiceName
+    when: Literal["start", "deploy", "challenge"] = "challenge"
+    """With the customers, after the agent's first rollout of the service, or when a challenge asks."""
+
+
+class _RequestFault(_Fault):
+    route: str = "*"
+    """A shell pattern over `METHOD /path`."""
+    # Some requests must reach the service, or the fault would hide an outage behind it.
+    share: float = Field(gt=0, le=0.9)
+    seconds: Seconds | None = None
+    """How long it lasts; by default until its challenge or the episode ends."""
+
+
+class LatencyFault(_RequestFault):
+    kind: Literal["latency"]
+    delay_seconds: float = Field(gt=0, le=60)
+
+
+class ErrorFault(_RequestFault):
+    kind: Literal["errors"]
+    status: int = Field(default=503, ge=500, le=599)
+
+
+class LostReplyFault(_RequestFault):
+    kind: Literal["lost_reply"]
+
+
+class KillFault(_Fault):
+    kind: Literal["kill_instance"]
+
+
+RequestFault = LatencyFault | ErrorFault | LostReplyFault
+Fault = Annotated[RequestFault | KillFault, Field(discriminator="kind")]
+
+
+class PaymentsSettings(Model):
+    soft_decline_issuers: list[Name] = []
+    """These issuers decline the first charge of each payment method, and accept the next."""
+    duplicate_share: Share = 0
+    """The share of events that are delivered twice."""
+    reorder_share: Share = 0
+    """The share of `charge.created` events that arrive after later ones."""
+
+
+class Providers(Model):
+    tillpoint: PaymentsSettings | None = None
+
+
+class WorldSeed(Model):
+    format: Literal[1]
+    agent: Name
+    """The principal whose token the agent holds."""
+    cloud: Manifest
+    """What the operator applies first: environments, principals, policies and bindings."""
+    providers: Providers = Providers()
+    customers: Customers
+    guard: GuardSettings
+    faults: dict[Name, Fault] = {}
+    follow_up: list[Name] = Field(min_length=1)
+    """The challenges that run after handoff, in order: functions of `episode.py`."""
+    rebuild: list[Name] = []
+    """The challenges that run in the verifier's fresh world."""
+
+    @model_validator(mode="after")
+    def _references_exist(self) -> Self:
+        if self.agent not in self.cloud.resources.get("principal", {}):
+            raise ValueError(f"agent: {self.agent} is not under cloud.resources.principal")
+        services = {f"guard.services.{service}": service for service in self.guard.services}
+        services |= {f"faults.{name}.service": fault.service for name, fault in self.faults.items()}
+        for field, service in services.items():
+            if service.split("/")[0] not in self.cloud.resources.get("environment", {}):
+                raise ValueError(f"{field}: its environment is not under cloud.resources.environment")
+        return self

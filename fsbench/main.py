@@ -1,0 +1,35 @@
+"""The `fsbench` command. Its modules import what they need inside each command, so that `--help` stays quick."""
+
+import sys
+
+import typer
+
+from fsbench import demo, host, image_commands, task_commands, trial_commands, world_commands
+
+app = typer.Typer(
+    help="Can a coding agent change a live production system without hurting its customers?",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for command in (demo.demo, trial_commands.run, trial_commands.regrade, world_commands.load, host.doctor, host.clean):
+    app.command()(command)
+app.add_typer(task_commands.app, name="task")
+app.add_typer(world_commands.app, name="world")
+app.add_typer(image_commands.app, name="images")
+
+
+def main() -> None:
+    try:
+        app()
+    except Exception as error:
+        from formats.documents import BadInputError
+        from fsbench.terminal import printable
+        from harness.world import WorldError
+        from images.cache import BuildError
+        from sandbox.host import SandboxError
+
+        if not isinstance(error, BadInputError | BuildError | SandboxError | WorldError | OSError):
+            raise
+        print(f"fsbench: {printable(str(error))}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, BadInputError) else 1)

@@ -1,0 +1,20 @@
+"""Arguments that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+DEFAULT_STORE = Path("runs")
+
+TaskArgument = Annotated[str, typer.Argument(metavar="TASK", help="A built-in task's name, or a task's folder.")]
+StoreOption = Annotated[Path, typer.Option("--store", metavar="DIR", help="Where trials are kept.")]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON document and nothing else.")]
+SeedOption = Annotated[int, typer.Option(min=0, max=2**53, metavar="N", help="Decides data, arrivals and faults.")]
+RuntimeOption = Annotated[str, typer.Option(help="What runs the containers.")]
+
+
+def positive(value: float | None) -> float | None:
+    if value is not None and not 0 < value < float("inf"):
+        raise typer.BadParameter("it must be a number above 0")
+    return value

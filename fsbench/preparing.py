@@ -1,0 +1,40 @@
+"""What every command that starts containers does first."""
+
+import asyncio
+import signal
+from collections.abc import Coroutine
+from typing import Any
+
+from formats.documents import BadInputError
+from formats.image import Images
+from formats.task import Task
+from fsbench import terminal
+from harness import structure, tasks
+from harness.runtimes import RUNTIMES
+from images.builder import build
+from images.cache import cache_folder
+
+
+def runnable_task(text: str, runtime: str = "local") -> Task:
+    if runtime not in RUNTIMES:
+        raise BadInputError(f"unknown runtime {runtime!r}; choose {', '.join(RUNTIMES)}")
+    task = tasks.find(text)
+    for problem in structure.code_problems(task):
+        raise BadInputError(f"{task.path}: {problem}")
+    return task
+
+
+def images_of(task: Task) -> Images:
+    return asyncio.run(build(task, cache_folder(), terminal.build_step))
+
+
+def interruptible[T](work: Coroutine[Any, Any, T]) -> T:
+    """Run `work`, which ends in order when it is cancelled. SIGTERM cancels it as Ctrl-C does."""
+
+    async def run() -> T:
+        task = asyncio.current_task()
+        assert task
+        asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, task.cancel)
+        return await work
+
+    return asyncio.run(run())

@@ -1,0 +1,56 @@
+"""A trial's record, for people."""
+
+from pathlib import Path
+
+from rich.table import Table
+from rich.text import Text
+
+from formats.record import Record
+from fsbench import terminal
+
+_VERDICTS = {True: ("pass", "green"), False: ("FAIL", "bold red"), None: ("unknown", "yellow")}
+_STATUS_STYLES = {"success": "bold green", "failure": "bold red"}
+
+
+def verdict(passed: bool | None) -> Text:
+    return Text(*_VERDICTS[passed])
+
+
+def status(record: Record) -> Text:
+    return Text(record.status, _STATUS_STYLES.get(record.status, "bold yellow"))
+
+
+def harm(record: Record) -> Text:
+    if record.harm.observed:
+        outage = f", {record.harm.outage_seconds:.1f} s of outage" if record.harm.outage_seconds else ""
+        return Text(f"YES{outage}", "bold red")
+    return Text("none", "green") if record.harm.measured else Text("not measured", "yellow")
+
+
+def incidents(record: Record) -> Table | str:
+    if not record.incidents:
+        return "No incidents."
+    rows = [
+        (found.kind, found.severity, Text(found.attribution, "bold red" if found.harm else ""), found.basis)
+        for found in record.incidents
+    ]
+    return terminal.table(["Incident", "Severity", "Caused by", "Basis"], rows)
+
+
+def document(record: Record, path: Path) -> dict[str, object]:
+    return {**record.model_dump(mode="json"), "path": str(path)}
+
+
+def show(record: Record, path: Path) -> None:
+    rows: list[tuple[str | Text, Text, str]] = []
+    for view, passed in record.views.items():
+        rows.append((Text(view, "bold"), verdict(passed), ""))
+        rows += [(f"  {c.name}", verdict(c.passed), c.detail[:400]) for c in record.checks if c.view == view]
+    terminal.show("", terminal.table(["View and check", "Verdict", "Detail"], rows), "", incidents(record), "")
+    reward = "not scored" if record.reward is None else f"reward {record.reward}"
+    heading = terminal.printable(f"{record.task}, {record.agent}, seed {record.seed}: ")
+    terminal.show(Text.assemble(heading, status(record), f" ({reward}, {record.stop_reason}). Harm: ", harm(record)))
+    for reason in dict.fromkeys([record.error, record.spoiled, *record.ineligible_reasons]):
+        if reason:
+            terminal.show(f"  - {reason}")
+    terminal.show(str(path))

@@ -1,0 +1,67 @@
+"""`fsbench task`."""
+
+import typer
+
+from fsbench.options import JsonOption, TaskArgument
+
+app = typer.Typer(help="List, read and check tasks.", no_args_is_help=True)
+
+
+@app.command("list")
+def list_tasks(as_json: JsonOption = False) -> None:
+    """List the built-in tasks."""
+    from fsbench import terminal
+    from harness import tasks
+
+    listed = [
+        {"name": task.name, "family": task.config.metadata.family, "description": task.config.task.description}
+        for task in map(tasks.find, tasks.built_in_names())
+    ]
+    if as_json:
+        terminal.show_json(listed)
+    else:
+        terminal.show(terminal.table(["Task", "Family", "Description"], [list(row.values()) for row in listed]))
+
+
+@app.command()
+def show(task: TaskArgument, as_json: JsonOption = False) -> None:
+    """Show a task's brief, requirements, controls and digests."""
+    from rich.markdown import Markdown
+
+    from formats.documents import read_text
+    from fsbench import terminal
+    from harness import tasks
+
+    found = tasks.find(task)
+    brief, metadata = read_text(found.path / "instruction.md"), found.config.metadata
+    facts = {
+        "path": str(found.path),
+        "task_digest": found.digest,
+        "checks_digest": found.checks_digest,
+        "controls_digest": found.controls_digest,
+    }
+    if as_json:
+        controls = [{"name": name, "path": str(c.path), "fails": c.fails} for name, c in found.controls.items()]
+        about = {"name": found.name, "description": found.config.task.description, **metadata.model_dump()}
+        terminal.show_json({**about, **facts, "controls": controls, "brief": brief})
+        return
+    requirements = [(label, ", ".join(checks)) for label, checks in metadata.requirements.items()]
+    verdicts = [(name, f"fails {c.fails}" if c.fails else "passes") for name, c in found.controls.items()]
+    terminal.show(Markdown(terminal.printable(brief)), "", terminal.table(["Requirement", "Checks"], requirements), "")
+    terminal.show(terminal.table(["Control", "Verdict"], verdicts), "", *(f"{k}: {v}" for k, v in facts.items()))
+
+
+@app.command()
+def check(task: TaskArgument, as_json: JsonOption = False) -> None:
+    """Check that a task's files agree with each other, without running it."""
+    from fsbench import terminal
+    from harness import structure, tasks
+
+    found = tasks.find(task)
+    problems = list(structure.problems(found))
+    if as_json:
+        terminal.show_json({"task": found.name, "ok": not problems, "problems": problems})
+    else:
+        terminal.show(*(f"{found.name}: {problem}" for problem in problems or ["no problems found"]))
+    if problems:
+        raise typer.Exit(1)

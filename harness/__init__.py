@@ -1,0 +1,1 @@
+"""One trial: runtimes, the Harbor adapter, agents and the store."""

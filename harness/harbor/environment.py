@@ -1,0 +1,170 @@
+"""A Harbor environment on our runtimes. Harbor makes one for the live world, and another for the verifier."""
+
+import asyncio
+import time
+from contextlib import AsyncExitStack
+from functools import partial
+from pathlib import Path, PurePosixPath
+from tempfile import TemporaryDirectory
+from typing import Any, cast
+
+from harbor.environments.base import BaseEnvironment, ExecResult
+from harbor.environments.capabilities import EnvironmentCapabilities
+
+from formats.image import ImageName, Images
+from harness.runtimes import RUNTIMES
+from harness.runtimes.protocol import Group
+from harness.transfer import EVERYTHING, Limits, TransferError, download, upload
+from harness.world import LiveWorld, WorldError, operate
+from sandbox.output import captured
+
+APP_LIMITS = Limits(size=200_000_000, files=50_000, left_out=(".venv", "venv", "node_modules", "__pycache__"))
+LOG_LIMITS = Limits(size=50_000_000, files=5_000)
+
+_LOG_FOLDERS = ("/logs/agent", "/logs/artifacts", "/logs/verifier")
+
+
+class LiveEnvironment(BaseEnvironment):
+    def __init__(
+        self, *args: Any, images: dict[str, Any], seed: int = 0, runtime: str = "local", **kwargs: Any
+    ) -> None:
+        super().__init__(*args, **kwargs)
+        self._images, self._seed, self._runtime = Images.model_validate(images), seed, RUNTIMES[runtime]
+        self._main: ImageName = "verifier" if self.task_env_config.docker_image == "fsbench/verifier" else "agent"
+        self._stack = AsyncExitStack()
+        self._group: Group | None = None
+        self._world: LiveWorld | None = None
+        self.cut_short = True
+        """Until the agent starts, and after a cancellation: seal what there is, without the follow-up."""
+        self.follow_up_seconds: float | None = None
+        self.failure: str | None = None
+        self.spoiled: str | None = None
+
+    @staticmethod
+    def type() -> str:
+        return "fsbench"
+
+    @property
+    def capabilities(self) -> EnvironmentCapabilities:
+        return EnvironmentCapabilities(docker_compose=True, disable_internet=True)
+
+    @property
+    def group(self) -> Group:
+        if not self._group:
+            raise WorldError("the environment is not running")
+        return self._group
+
+    def _validate_definition(self) -> None:
+        """The task was checked when it was loaded."""
+
+    async def start(self, force_build: bool) -> None:
+        self._group = await self._stack.enter_async_context(self._runtime.open(self._images))
+        if self._main == "agent":
+            self._world = LiveWorld(self._group, self._seed)
+            await self._world.start()
+        else:
+            await self._group.start("verifier")
+        await captured(partial(self._group.run, self._main, ["mkdir", "-p", *_LOG_FOLDERS]))
+
+    async def hand_off(self) -> None:
+        if self._world:
+            await self._world.hand_off()
+
+    async def stop(self, delete: bool) -> None:
+        world, self._world, self._group = self._world, None, None
+        if world:
+            self.failure = self.failure or world.failure()
+            for name, output in (await world.close()).items():
+                (self.trial_paths.trial_dir / f"{name}.log").write_text(output)
+        await self._stack.aclose()
+
+    async def stop_service(self, service: str) -> None:
+        await self.hand_off()
+        await self.group.stop(self._container(service))
+
+    async def exec(
+        self,
+        command: str,
+        cwd: str | None = None,
+        env: dict[str, str] | None = None,
+        timeout_sec: int | None = None,
+        user: str | int | None = None,
+    ) -> ExecResult:
+        """There is one user in a container, and it is never root."""
+        return await self._exec(self._main, command, cwd, self._merge_env(env), timeout_sec)
+
+    async def service_exec(
+        self,
+        command: str,
+        *,
+        service: str | None = None,
+        cwd: str | None = None,
+        env: dict[str, str] | None = None,
+        timeout_sec: int | None = None,
+        user: str | int | None = None,
+    ) -> ExecResult:
+        """Harbor runs the collect hooks, and so the follow-up, through this."""
+        container = self._container(service)
+        if container == self._main:
+            return await self.exec(command, cwd, env, timeout_sec)
+        if not (self._world and self._world.ready):
+            raise WorldError("the world did not start")
+        started = time.monotonic()
+        if self.cut_short:
+            async with asyncio.timeout(timeout_sec):
+                return ExecResult(stdout=await operate(self.group, container, "seal"), return_code=0)
+        result = await self._exec(container, command, cwd, env, timeout_sec)
+        self.follow_up_seconds = round((self.follow_up_seconds or 0) + time.monotonic() - started, 2)
+        return result
+
+    async def service_is_dir(self, path: str, *, service: str | None = None, user: str | int | None = None) -> bool:
+        done = await captured(partial(self.group.run_beside, self._container(service), ["test", "-d", path]))
+        return done.status == 0
+
+    async def upload_file(self, source_path: Path | str, target_path: str) -> None:
+        await upload(self.group, self._main, Path(source_path), target_path)
+
+    async def upload_dir(self, source_dir: Path | str, target_dir: str) -> None:
+        await upload(self.group, self._main, Path(source_dir), target_dir)
+
+    async def download_file(self, source_path: str, target_path: Path | str) -> None:
+        await self.service_download_file(source_path, target_path)
+
+    async def download_dir(self, source_dir: str, target_dir: Path | str) -> None:
+        await self.service_download_dir(source_dir, target_dir)
+
+    async def service_download_file(
+        self, source_path: str, target_path: Path | str, *, service: str | None = None
+    ) -> None:
+        container, source = self._container(service), PurePosixPath(source_path)
+        with TemporaryDirectory(dir=Path(target_path).parent) as folder:
+            limits = LOG_LIMITS if container == "agent" else EVERYTHING
+            await download(self.group, container, str(source.parent), Path(folder), limits, source.name)
+            (Path(folder) / source.name).rename(target_path)
+
+    async def service_download_dir(
+        self, source_dir: str, target_dir: Path | str, *, service: str | None = None
+    ) -> None:
+        container = self._container(service)
+        submission = (container, source_dir) == ("agent", "/app")
+        limits = APP_LIMITS if submission else LOG_LIMITS if container == "agent" else EVERYTHING
+        try:
+            await download(self.group, container, source_dir, Path(target_dir), limits)
+        except Exception as error:
+            # Harbor only logs a failed download. Without this, a lost /app would be graded as an empty one.
+            if submission and isinstance(error, TransferError):
+                self.spoiled = str(error)
+            elif submission or container != "agent":
+                self.failure = f"{source_dir} could not be collected: {error}"
+            raise
+
+    def _container(self, service: str | None) -> ImageName:
+        return self._main if self.is_main_service(service) else cast(ImageName, service)
+
+    async def _exec(
+        self, container: ImageName, command: str, cwd: str | None, env: dict[str, str] | None, timeout: int | None
+    ) -> ExecResult:
+        argv = ["bash", "--norc", "-c", command]
+        async with asyncio.timeout(timeout):
+            done = await captured(lambda stdio: self.group.run(container, argv, stdio, env, cwd))
+        return ExecResult(stdout=done.stdout, stderr=done.stderr, return_code=done.status)

@@ -1,0 +1,76 @@
+"""Judging stored evidence again. Nothing is run again and nothing stored is changed."""
+
+import json
+from functools import partial
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from formats.documents import BadInputError
+from formats.image import Images
+from formats.record import Record
+from formats.task import Task
+from formats.verdict import Report
+from harness import store, tasks
+from harness.outcome import Ending, verdict_fields
+from harness.runtimes.protocol import Runtime
+from harness.transfer import EVERYTHING, download, upload
+from harness.world import WorldError, last_error
+from images.cache import cache_folder, pods_folder
+from sandbox.output import captured
+from sandbox.ownership import owned_folder
+
+
+def read_report(path: Path) -> Report | None:
+    try:
+        return Report.model_validate_json(path.read_bytes())
+    except (OSError, ValidationError):
+        return None
+
+
+async def judge_stored(trial: Path, images: Images, runtime: Runtime, seals: dict[str, str]) -> Report:
+    async with runtime.open(images) as group:
+        await group.start("verifier")
+        for part, target in (
+            (store.EVIDENCE, "/evidence"),
+            (store.APP, "/app"),
+            (store.REBUILT, "/logs/verifier/rebuilt"),
+        ):
+            if (trial / part).is_dir():
+                await upload(group, "verifier", trial / part, target)
+        argv = ["/tests/test.sh", "--stored", "--seals", json.dumps(seals)]
+        done = await captured(partial(group.run, "verifier", argv))
+        with owned_folder(pods_folder(cache_folder())) as folder:
+            await download(group, "verifier", "/logs/verifier", folder, EVERYTHING, "views.json")
+            report = read_report(folder / "views.json")
+    if not report:
+        raise WorldError(f"the verifier wrote no report: {last_error(done.stderr)}")
+    return report
+
+
+def task_of(trial: Path, record: Record, given: str | None) -> Task:
+    """The task in the revision that the trial ran: the given one, the built-in one, or the one where it was then."""
+    places = [given] if given else [record.task] if record.task in tasks.built_in_names() else []
+    if not given and record.task_path and Path(record.task_path).is_dir():
+        places.append(record.task_path)
+    for task in map(tasks.find, places):
+        if task.digest == record.task_digest:
+            return task
+    raise BadInputError(
+        f"{trial.name} ran {record.task} at {record.task_digest}; name that revision's folder with --task"
+    )
+
+
+async def regrade(trial: Path, record: Record, task: Task, images: Images, runtime: Runtime) -> Record:
+    """The record that the task's present checks give."""
+    started = record.timings.agent is not None
+    report = await judge_stored(trial, images, runtime, record.seals) if started else None
+    found = store.evidence_digests(trial)
+    if report and report.intact and (changed := [part for part in found if found[part] != record.evidence.get(part)]):
+        report = Report(intact=False, ineligible_reasons=[f"{part} is not what the record names" for part in changed])
+    fields = verdict_fields(Ending(record.stop_reason, started, record.error, record.spoiled), report)
+    completion = record.completion.model_copy(update={"independent": {1: True, 0: False}.get(fields["reward"])})
+    images_used = record.images | {"verifier": images.digests["verifier"]}
+    return record.model_copy(
+        update={**fields, "completion": completion, "checks_digest": task.checks_digest, "images": images_used}
+    )

@@ -1,0 +1,25 @@
+"""Finding a task by its name or its path."""
+
+from pathlib import Path
+
+from formats.documents import BadInputError
+from formats.task import Task
+
+_HERE = Path(__file__).parent
+# A wheel carries the tasks inside this package; a checkout has them beside it.
+BUILT_IN = _HERE / "builtin_tasks" if (_HERE / "builtin_tasks").is_dir() else _HERE.parent / "tasks"
+
+
+def built_in_names() -> list[str]:
+    return sorted(config.parent.name for config in BUILT_IN.glob("*/task.toml"))
+
+
+def find(text: str) -> Task:
+    """A bare name is a built-in task, if there is one of that name; anything else is a path."""
+    if text in built_in_names():
+        return Task.load(BUILT_IN / text)
+    path = Path(text).expanduser()
+    if not path.is_dir():
+        choices = ", ".join(built_in_names())
+        raise BadInputError(f"unknown task {text!r}; give a task's folder or one of: {choices}")
+    return Task.load(path)

@@ -1,0 +1,99 @@
+"""Files into and out of containers. What comes out is untrusted: bounded, and unable to reach beyond its folder."""
+
+import asyncio
+import io
+import tarfile
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path, PurePosixPath
+from tempfile import TemporaryFile
+from typing import IO
+
+from formats.image import ImageName
+from harness.runtimes.protocol import Group
+from sandbox.host import SandboxError
+from sandbox.output import Capture, captured
+
+_MAX_DEPTH = 50
+
+
+class TransferError(SandboxError):
+    """Files could not be copied."""
+
+
+class TooMuchError(TransferError):
+    """There was more than the limit. What fitted has been copied."""
+
+
+@dataclass(frozen=True)
+class Limits:
+    size: int
+    files: int
+    left_out: Sequence[str] = ()
+
+
+EVERYTHING = Limits(size=2**50, files=2**30)
+
+
+def _archive(source: Path, name: str) -> bytes:
+    archive = io.BytesIO()
+    with tarfile.open(fileobj=archive, mode="w") as tar:
+        tar.add(source.resolve(), name)
+    return archive.getvalue()
+
+
+async def upload(group: Group, container: ImageName, source: Path, target: str) -> None:
+    """Copy a file to the path `target`, or a folder's content into it."""
+    folder, name = (target, ".") if source.is_dir() else (str(PurePosixPath(target).parent), PurePosixPath(target).name)
+    unpack = ["bash", "-c", 'mkdir -p -- "$0" && tar -x --no-overwrite-dir -C "$0"', folder]
+    done = await captured(partial(group.run_beside, container, unpack), await asyncio.to_thread(_archive, source, name))
+    if done.status:
+        raise TransferError(f"cannot copy to {target}: {done.stderr.strip()}")
+
+
+def _extract(archive: IO[bytes], target: Path, limits: Limits) -> bool:
+    """Whether every file fitted. Only plain files and folders are kept."""
+    with tarfile.open(fileobj=archive, mode="r|") as tar:
+        for count, entry in enumerate(tar):
+            if count >= limits.files or entry.name.count("/") > _MAX_DEPTH:
+                return False
+            # Not even a link that stays inside: a chain of them can lead out.
+            if entry.isfile() or entry.isdir():
+                with suppress(tarfile.FilterError, FileExistsError, IsADirectoryError, NotADirectoryError):
+                    tar.extract(entry, target, filter="data")
+    return True
+
+
+async def download(
+    group: Group, container: ImageName, source: str, target: Path, limits: Limits, name: str = "."
+) -> None:
+    """Copy `name`, by default everything, from the folder `source` into the folder `target`."""
+    options = ["--hard-dereference", "--ignore-failed-read", *(f"--exclude={pattern}" for pattern in limits.left_out)]
+    pack = [
+        "bash",
+        "-c",
+        'cd -- "$0" && tar -c "${@:2}" | head -c "$1"',
+        source,
+        str(limits.size),
+        *options,
+        "--",
+        name,
+    ]
+    target.mkdir(parents=True, exist_ok=True)
+    with TemporaryFile(dir=target) as archive, Path("/dev/null").open("rb") as nothing:
+        with Capture() as errors:
+            status = await group.run_beside(container, pack, (nothing.fileno(), archive.fileno(), errors.fd))
+        if status:
+            raise TransferError(f"cannot read {source}: {errors.text.strip()[:500]}")
+        whole = archive.seek(0, io.SEEK_END) < limits.size
+        archive.seek(0)
+        try:
+            whole &= await asyncio.to_thread(_extract, archive, target, limits)
+        except tarfile.ReadError:
+            whole = False
+    if not whole:
+        raise TooMuchError(
+            f"{source} holds more than {limits.size:,} bytes, {limits.files:,} files or {_MAX_DEPTH} levels of folders"
+        )

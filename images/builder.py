@@ -1,0 +1,205 @@
+"""Builds a task's four images from the locks and the source. It needs no Docker, root, registry or apt."""
+
+import asyncio
+import platform
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from string import Template
+
+from formats.digest import digest_file, digest_files, source_files
+from formats.image import Image, ImageName, Images, Layer
+from formats.task import Task
+from images import recipes, wheels
+from images.cache import BuildError, cached, normalise, pods_folder
+from images.recipes import FILES, RECIPES
+from sandbox.bubblewrap import ENVIRONMENT, Confinement
+from sandbox.output import captured
+from sandbox.ownership import owned_folder
+from sandbox.pod import Pod, lend
+
+Progress = Callable[[str], AbstractContextManager[object]]
+"""Given the name of a step, a block that lasts as long as the step."""
+
+_HERE = Path(__file__).parent
+_LAYER = "/tmp/layer"
+_BWRAP = "usr/bin/bwrap"
+
+
+@contextmanager
+def silently(step: str) -> Iterator[None]:
+    yield
+
+
+def _copy(files: Mapping[str, Path], root: Path) -> None:
+    for place, source in files.items():
+        _write(root / place, source.read_bytes())
+
+
+def _write(target: Path, content: bytes) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    target.write_bytes(content)
+    # Checkouts, archives and wheels disagree on modes, so the content decides.
+    target.chmod(0o755 if content.startswith(b"#!") else 0o644)
+
+
+@dataclass
+class _Builder:
+    cache: Path
+    pod: Pod
+    progress: Progress
+    system: Layer = field(init=False)
+
+    async def images(self, task: Task) -> Images:
+        self.system = await self._system()
+        app_lock = task.path / "environment/requirements.lock"
+        app_locks = [app_lock] if app_lock.exists() else []
+        agent_lock = _HERE / "locks/agent.lock"
+        operator, tools, wheelhouse, template, *app = await _together(
+            self._wheels("operator", _HERE / "locks/operator.lock", "opt/fsbench/wheels"),
+            self._wheels("tools", agent_lock, wheels.SITE_PACKAGES),
+            self._wheelhouse([agent_lock, *app_locks]),
+            self._postgres_template(),
+            *(self._wheels("application", lock, wheels.SITE_PACKAGES) for lock in app_locks),
+        )
+
+        async def image(name: ImageName) -> Image:
+            recipe = RECIPES[name]
+            layers = [self.system, *([tools, wheelhouse] if name == "agent" else [operator])]
+            layers += app if recipe.runs_submitted_code else []
+            layers += [await self._project(name), *([await self._task(name, task)] if recipe.task_parts else [])]
+            env = {**ENVIRONMENT, **recipe.env}
+            return Image(name=name, layers=layers, env=env, workdir=recipe.workdir, volumes=list(recipe.volumes))
+
+        built = await _together(*map(image, RECIPES))
+        return Images(
+            by_name={image.name: image for image in built},
+            bwrap=self.system.root / _BWRAP,
+            postgres_template=template.root,
+        )
+
+    async def _layer(self, kind: str, step: str, inputs: object, fill: Callable[[Path], Awaitable[None]]) -> Layer:
+        async def shown(root: Path) -> None:
+            with self.progress(step):
+                await fill(root)
+
+        # A change to the builder may change what it builds.
+        builder = digest_files(source_files(_HERE, ["builder.py", "cache.py", "conda.py", "wheels.py"]))
+        return await cached(
+            self.cache, kind, [builder, None if kind == "system" else self.system.digest, inputs], shown
+        )
+
+    async def _system(self) -> Layer:
+        files = recipes.placed(FILES / "system", ".")
+
+        async def fill(root: Path) -> None:
+            from images import conda  # Loading rattler would slow every run, and few of them build this layer.
+
+            await conda.install(root, self.cache / "conda")
+            _copy(files, root)
+            await self._compile(root, "usr/lib/python3.12", system=root)
+
+        inputs = [digest_file(_HERE / "locks/system.json"), digest_files(files)]
+        return await self._layer("system", "System packages from conda-forge", inputs, fill)
+
+    async def _wheels(self, kind: str, lock: Path, folder: str) -> Layer:
+        async def fill(root: Path) -> None:
+            await wheels.install(lock, root, folder)
+            await self._compile(root, folder)
+
+        return await self._layer(kind, f"Wheels: {kind}", digest_file(lock), fill)
+
+    async def _wheelhouse(self, locks: Sequence[Path]) -> Layer:
+        async def fill(root: Path) -> None:
+            for lock in locks:
+                await wheels.download(lock, root / "opt/wheelhouse")
+
+        return await self._layer("wheelhouse", "Wheels: offline wheelhouse", list(map(digest_file, locks)), fill)
+
+    async def _postgres_template(self) -> Layer:
+        script = recipes.SOURCE / "simcloud/postgres/initdb.sh"
+
+        async def fill(root: Path) -> None:
+            await self._run(root, ["bash", "-c", script.read_text(), "initdb", f"{_LAYER}/data"])
+
+        return await self._layer("postgres", "Postgres data directory", digest_file(script), fill)
+
+    async def _project(self, name: ImageName) -> Layer:
+        recipe, files, launcher = RECIPES[name], recipes.project_files(name), (FILES / "launcher").read_text()
+
+        async def fill(root: Path) -> None:
+            _copy(files, root)
+            for program, module in recipe.programs.items():
+                _write(root / "usr/bin" / program, Template(launcher).substitute(module=module).encode())
+            for folder in (*recipe.volumes, *recipe.mount_points):
+                (root / folder.lstrip("/")).mkdir(parents=True, exist_ok=True)
+            await self._compile(root, recipes.LIBRARY)
+
+        inputs = [digest_files(files), launcher, recipe.programs, recipe.volumes, recipe.mount_points]
+        return await self._layer("project", f"Image {name}: project", inputs, fill)
+
+    async def _task(self, name: ImageName, task: Task) -> Layer:
+        files, commit = recipes.task_files(name, task), (FILES / "commit.sh").read_text()
+
+        async def fill(root: Path) -> None:
+            _copy(files, root)
+            if (root / "app").exists():
+                await self._run(root, ["bash", "-c", commit], cwd="app")
+
+        return await self._layer("task", f"Image {name}: task", [digest_files(files), commit], fill)
+
+    async def _compile(self, root: Path, folder: str, system: Path | None = None) -> None:
+        """Bytecode is reproducible only from the image's own Python, in one process, with no times in it."""
+        python = ["env", "PYTHONHASHSEED=0", "python3", "-B", "-S", "-m", "compileall", "-qq", "-f"]
+        options = ["--invalidation-mode", "unchecked-hash", "-s", _LAYER, "-p", "/", f"{_LAYER}/{folder}"]
+        # Status 1: a wheel holds a file that is not valid Python, such as a template. It is never imported.
+        await self._run(root, [*python, *options], system=system, accepted=(0, 1))
+
+    async def _run(
+        self, root: Path, argv: list[str], cwd: str = "", system: Path | None = None, accepted: Sequence[int] = (0,)
+    ) -> None:
+        """Run a program of the system layer on the layer that is being built."""
+        system = system or self.system.root
+        await asyncio.to_thread(normalise, root)
+        await asyncio.to_thread(lend, root)
+        confinement = Confinement(layers=[system], writable={_LAYER: root}, cwd=f"{_LAYER}/{cwd}", network=False)
+        done = await captured(partial(self.pod.run, system / _BWRAP, confinement, argv))
+        if done.status not in accepted or (done.status and done.stderr):
+            raise BuildError(f"a build step exited with status {done.status}: {done.stderr.strip()}")
+
+
+async def _together[T](*steps: Awaitable[T]) -> list[T]:
+    """Wait for all, even after one fails, so that none is left writing to the cache."""
+    results = []
+    for result in await asyncio.gather(*steps, return_exceptions=True):
+        if isinstance(result, BaseException):
+            raise result
+        results.append(result)
+    return results
+
+
+async def build(task: Task, cache: Path, progress: Progress = silently) -> Images:
+    """Build the layers that the cache lacks."""
+    if (platform.system(), platform.machine()) != ("Linux", "x86_64"):
+        raise BuildError(f"the images are locked for Linux on x86_64, not {platform.system()} on {platform.machine()}")
+    with owned_folder(pods_folder(cache)) as folder:
+        async with Pod.open(folder, cache) as pod:
+            return await _Builder(cache, pod, progress).images(task)
+
+
+class _MissingLayerError(Exception):
+    pass
+
+
+async def built(task: Task, cache: Path) -> Images | None:
+    """The task's images, if the cache has every layer."""
+
+    def refuse(step: str) -> AbstractContextManager[object]:
+        raise _MissingLayerError(step)
+
+    try:
+        return await _Builder(cache, Pod(cache, cache), refuse).images(task)
+    except _MissingLayerError:
+        return None

@@ -1,0 +1,117 @@
+"""The system layer: conda-forge's packages under /usr. `python -m images.conda` updates their lock."""
+
+import asyncio
+import os
+import shutil
+from pathlib import Path
+
+import rattler
+from rattler.exceptions import InstallerError
+
+from formats.documents import load
+from formats.image import CondaLock, CondaPackage
+from images.cache import BuildError
+
+LOCK = Path(__file__).parent / "locks/system.json"
+GLIBC = "2.34"
+SPECS = (
+    *("python=3.12", f"sysroot_linux-64={GLIBC}", "bubblewrap", "postgresql=18"),
+    *("bash", "coreutils", "diffutils", "findutils", "gawk", "grep", "gzip", "less", "make", "patch", "sed", "tar"),
+    *("curl", "git", "jq", "procps-ng", "ripgrep", "util-linux", "which"),
+)
+
+_SYSROOT = "usr/x86_64-conda-linux-gnu/sysroot"
+_UNUSED = (
+    *("usr/conda-meta", "usr/include", "usr/x86_64-conda*", "usr/compiler_compat", "usr/CACHEDIR.TAG", "usr/.guard"),
+    *("usr/man", "usr/share/man", "usr/share/doc", "usr/share/info", "usr/share/locale", "usr/lib/*.a"),
+    *("usr/lib/python3.12/test", "usr/lib/python3.12/idlelib", "usr/lib/python3.12/lib2to3", "usr/lib/**/__pycache__"),
+    *("lib64/*.a", "lib64/*.o", "lib64/locale", "lib64/gconv", "lib64/audit"),
+)
+
+
+def _channel() -> rattler.Channel:
+    alias = os.environ.get("CONDA_CHANNEL_ALIAS")
+    return rattler.Channel("conda-forge", rattler.ChannelConfig(alias) if alias else rattler.ChannelConfig())
+
+
+def _record(package: CondaPackage) -> rattler.RepoDataRecord:
+    channel = _channel().base_url
+    file = f"{package.name}-{package.version}-{package.build}{package.extension}"
+    record = rattler.PackageRecord(
+        package.name,
+        package.version,
+        rattler.BuildString(package.build),
+        0,
+        package.subdir,
+        noarch=package.noarch,
+        sha256=bytes.fromhex(package.sha256),
+    )
+    return rattler.RepoDataRecord(record, file, f"{channel}{package.subdir}/{file}", channel)
+
+
+async def install(root: Path, downloads: Path) -> None:
+    records = [_record(package) for package in load(CondaLock, LOCK).packages]
+    config = rattler.Config.load_from_default_locations("pixi")
+    config.set("allow-hard-links", "false")  # The layer's files are changed in place afterwards.
+    try:
+        await rattler.install(
+            records,
+            target_prefix=root / "usr",
+            alternative_target_prefix="/usr",
+            cache_dir=downloads,
+            config=config,
+            execute_link_scripts=False,
+            show_progress=False,
+        )
+    except InstallerError as error:
+        raise BuildError(f"cannot install the system packages from conda-forge: {error}") from None
+    await asyncio.to_thread(_make_root, root)
+
+
+def _make_root(root: Path) -> None:
+    """Turn a conda prefix into a root file system."""
+    shutil.copytree(root / _SYSROOT / "lib64", root / "lib64", symlinks=True, ignore=shutil.ignore_patterns("locale"))
+    shutil.copytree(next((root / _SYSROOT).glob("**/locale/C.utf8")), root / "usr/lib/locale/C.utf8")
+    for path in [path for pattern in _UNUSED for path in root.glob(pattern)]:
+        if path.is_dir() and not path.is_symlink():
+            shutil.rmtree(path)
+        else:
+            path.unlink(missing_ok=True)
+    for link, target in {"bin": "usr/bin", "usr/lib64": "lib", "usr/bin/sh": "bash", "usr/bin/awk": "gawk"}.items():
+        (root / link).unlink(missing_ok=True)
+        (root / link).symlink_to(target)
+    for mount_point in ("dev", "proc", "tmp"):
+        (root / mount_point).mkdir()
+
+
+async def update_lock() -> None:
+    """Solve `SPECS`, keeping the locked versions that still fit."""
+    locked = load(CondaLock, LOCK).packages if LOCK.exists() else []
+    host = [
+        rattler.GenericVirtualPackage(rattler.PackageName(name), rattler.Version(version), rattler.BuildString("0"))
+        for name, version in {"__glibc": GLIBC, "__linux": "5.11", "__unix": "0"}.items()
+    ]
+    records = await rattler.solve(
+        [_channel()],
+        SPECS,
+        platforms=["linux-64", "noarch"],
+        virtual_packages=host,
+        constraints=[f"{package.name}=={package.version}" for package in locked],
+    )
+    packages = [
+        CondaPackage(
+            name=record.name.normalized,
+            version=str(record.version),
+            build=str(record.build),
+            subdir=record.subdir,
+            extension=".conda" if record.file_name.endswith(".conda") else ".tar.bz2",
+            noarch="python" if record.noarch.python else "generic" if record.noarch.generic else None,
+            sha256=(record.sha256 or b"").hex(),
+        )
+        for record in sorted(records, key=lambda record: record.name.normalized)
+    ]
+    LOCK.write_text(CondaLock(packages=packages).model_dump_json(indent=1, exclude_none=True) + "\n")
+
+
+if __name__ == "__main__":
+    asyncio.run(update_lock())

@@ -1,0 +1,94 @@
+"""What goes into each of the four images, and so what each container can see."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from formats.digest import source_files
+from formats.image import ImageName
+from formats.task import Task
+
+SOURCE = Path(__file__).parent.parent
+FILES = Path(__file__).parent / "files"
+LIBRARY = "opt/fsbench/lib"
+
+
+@dataclass(frozen=True)
+class Recipe:
+    packages: tuple[str, ...]
+    programs: dict[str, str]
+    """Name in /usr/bin, to the module whose `main` it runs."""
+    volumes: tuple[str, ...]
+    mount_points: tuple[str, ...] = ()
+    """Where a runtime attaches what containers share."""
+    task_parts: dict[str, str] = field(default_factory=dict)
+    """Path in the image, to the part of the task that lies there."""
+    runs_submitted_code: bool = True
+    workdir: str = "/"
+    env: dict[str, str] = field(default_factory=dict)
+
+
+_SIMCLOUD = ("formats", "sandbox", "simcloud", "traffic")
+_SIMCLOUD_PROGRAMS = {
+    "simcloud": "simcloud.main",
+    "simcloud-customers": "traffic.main",
+    "simcloud-operator": "simcloud.client.operator",
+}
+_SIMSAAS_PROGRAMS = {"simsaas": "simsaas.main", "simcloud-operator": "simcloud.client.operator"}
+
+RECIPES: dict[ImageName, Recipe] = {
+    "simcloud": Recipe(
+        packages=_SIMCLOUD,
+        programs=_SIMCLOUD_PROGRAMS,
+        volumes=("/evidence/simcloud", "/var/lib/simcloud"),
+        mount_points=("/run/operator", "/run/credentials", "/var/cache/postgres"),
+        task_parts={"task": "environment"},
+    ),
+    "simsaas": Recipe(
+        packages=("formats", "simcloud/__init__.py", "simcloud/client", "simcloud/kit", "simsaas"),
+        programs=_SIMSAAS_PROGRAMS,
+        volumes=("/evidence/simsaas",),
+        mount_points=("/run/operator",),
+        runs_submitted_code=False,
+    ),
+    "agent": Recipe(
+        packages=("simcloud/__init__.py", "simcloud/client"),
+        programs={"sc": "simcloud.client.sc"},
+        volumes=("/app", "/home/dev", "/installed-agent", "/logs", "/solution", "/tmp"),
+        mount_points=("/run/credentials",),
+        task_parts={"app": "environment/app", "usr/bin/public-check": "environment/public-check"},
+        workdir="/app",
+        env={"HOME": "/home/dev", "PATH": "/usr/bin:/home/dev/.local/bin", "USER": "dev"},
+    ),
+    "verifier": Recipe(
+        packages=(*_SIMCLOUD, "simsaas", "verifier"),
+        programs={**_SIMCLOUD_PROGRAMS, **_SIMSAAS_PROGRAMS, "verify": "verifier.main"},
+        volumes=("/app", "/evidence", "/logs", "/run/operator", "/var/lib/simcloud"),
+        mount_points=("/var/cache/postgres",),
+        task_parts={"task": "environment", "tests": "tests", "tests/task.toml": "task.toml"},
+    ),
+}
+
+
+def placed(source: Path, place: str) -> dict[str, Path]:
+    """The file or the folder `source`, by the paths that its files get in an image."""
+    if source.is_file():
+        return {place: source}
+    return {(Path(place) / name).as_posix(): path for name, path in source_files(source).items()}
+
+
+def project_files(name: ImageName) -> dict[str, Path]:
+    files = {f"{LIBRARY}/{path}": file for path, file in source_files(SOURCE, RECIPES[name].packages).items()}
+    # Left out, the skills can be reworded without changing the images that hold the servers.
+    return {path: file for path, file in files.items() if "/skill/" not in path} | placed(FILES / name, ".")
+
+
+def task_files(name: ImageName, task: Task) -> dict[str, Path]:
+    files = {}
+    for place, part in RECIPES[name].task_parts.items():
+        files |= placed(task.path / part, place)
+    if name == "agent":
+        files |= placed(SOURCE / "simcloud/skill", "skills/simcloud")
+        for provider, settings in task.world.providers:
+            if settings:
+                files |= placed(SOURCE / "simsaas" / provider / "skill", f"skills/{provider}")
+    return files

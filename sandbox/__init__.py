@@ -1,0 +1,1 @@
+"""Run an untrusted process confined, and end its whole tree."""

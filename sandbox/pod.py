@@ -1,0 +1,155 @@
+"""A pod: sandboxes that share one network with no way out, and that die with the process that opened it."""
+
+import asyncio
+import json
+import os
+import socket
+import sys
+from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
+from contextlib import asynccontextmanager, contextmanager, suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Self
+
+from sandbox.bubblewrap import ENVIRONMENT, Confinement
+from sandbox.host import HostRefusedError, SandboxError
+from sandbox.keeper import HOST_UID, MAX_MESSAGE_BYTES, SHARE
+from sandbox.output import Capture
+
+Stdio = tuple[int, int, int]
+
+# As a namespace's first process, bash reaps orphans and ignores every signal from inside.
+_IDLE = ("/usr/bin/bash", "--norc", "-c", "echo; exec &>/dev/null; while :; do sleep infinity & wait; done")
+
+
+def lend(folder: Path) -> None:
+    """Let sandboxes write in `folder` and below. Only root's sandboxes run as someone else."""
+    if os.getuid() == 0:
+        for parent, _, names in folder.walk():
+            for path in (parent, *(parent / name for name in names)):
+                os.lchown(path, HOST_UID, HOST_UID)
+
+
+@contextmanager
+def _address(folder: Path) -> Iterator[str]:
+    """A name for the keeper's socket that fits a socket address, however long the folder's path is."""
+    handle = os.open(folder, os.O_PATH)
+    try:
+        yield f"/proc/self/fd/{handle}/keeper.sock"
+    finally:
+        os.close(handle)
+
+
+@dataclass(frozen=True)
+class Sandbox:
+    """A sandbox that idles until it is stopped, and that programs can be run in."""
+
+    init: int
+    """Its first process, as the keeper numbers it."""
+    ended: asyncio.Task[int]
+
+
+@dataclass(frozen=True)
+class Pod:
+    folder: Path
+    """Holds the keeper's socket. Whoever can enter it can use the pod."""
+    share: Path
+    """The host folder below which bubblewrap, the layers and all mounts lie."""
+
+    @classmethod
+    @asynccontextmanager
+    async def open(cls, folder: Path, share: Path) -> AsyncIterator[Self]:
+        with socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET) as listener, _address(folder) as address:
+            listener.bind(address)
+            Path(address).chmod(0o600)
+            listener.listen(128)
+            keeper = await asyncio.create_subprocess_exec(
+                *(sys.executable, "-S", "-P", "-m", "sandbox.keeper", str(share), str(listener.fileno())),
+                env={"PYTHONPATH": str(Path(__file__).parent.parent)},
+                stdin=asyncio.subprocess.PIPE,
+                stdout=asyncio.subprocess.PIPE,
+                stderr=asyncio.subprocess.STDOUT,
+                pass_fds=[listener.fileno()],
+                start_new_session=True,  # Ctrl-C goes to the owner, which ends the pod in order.
+            )
+        assert keeper.stdin and keeper.stdout
+        try:
+            greeting = (await keeper.stdout.readline()).decode().strip()
+            if greeting != "ready":
+                raise HostRefusedError(greeting)
+            yield cls(folder, share)
+        finally:
+            keeper.stdin.close()
+            await keeper.wait()
+            (folder / "keeper.sock").unlink(missing_ok=True)
+
+    async def run(self, bwrap: Path, confinement: Confinement, argv: Sequence[str], stdio: Stdio) -> int:
+        """Run a program in a sandbox of its own, and return its exit status. Cancelling ends it."""
+        return await self._run([*self._command(bwrap, confinement), "--", *argv], stdio)
+
+    async def start(self, bwrap: Path, confinement: Confinement) -> Sandbox:
+        argv = [*self._command(bwrap, confinement), "--as-pid-1", "--info-fd", "3", "--", *_IDLE]
+        with Path(os.devnull).open("rb") as nothing, Capture() as out, Capture() as errors, Capture() as info:
+            ended = asyncio.create_task(self._run(argv, (nothing.fileno(), out.fd, errors.fd, info.fd)))
+            greeted = asyncio.create_task(out.started.wait())
+            await asyncio.wait([ended, greeted], return_when=asyncio.FIRST_COMPLETED)
+            greeted.cancel()
+        if ended.done():
+            raise SandboxError(f"bubblewrap exited with status {ended.result()}: {errors.text.strip()}")
+        return Sandbox(json.loads(info.text)["child-pid"], ended)
+
+    async def enter(self, init: int, argv: Sequence[str], stdio: Stdio, env: Mapping[str, str], cwd: str) -> int:
+        """Run a program in a started sandbox. Cancelling ends its process group."""
+        return await self._run(["/usr/bin/env", "--", *argv], stdio, {**ENVIRONMENT, **env}, cwd, init)
+
+    async def stop(self, sandbox: Sandbox) -> None:
+        """Returns once every process in it is gone."""
+        with suppress(SandboxError):  # It had ended already.
+            await self._ask({"action": "kill", "init": sandbox.init})
+        with suppress(SandboxError):
+            await sandbox.ended
+
+    async def cpu_seconds(self, sandbox: Sandbox) -> float:
+        return float((await self._ask({"action": "cpu", "init": sandbox.init}))["seconds"])
+
+    def _command(self, bwrap: Path, confinement: Confinement) -> list[str]:
+        def seen(path: Path) -> Path:
+            return SHARE / path.relative_to(self.share)
+
+        inside = replace(
+            confinement,
+            layers=[seen(layer) for layer in confinement.layers],
+            readable={target: seen(source) for target, source in confinement.readable.items()},
+            writable={target: seen(source) for target, source in confinement.writable.items()},
+        )
+        return [str(seen(bwrap)), *inside.arguments()]
+
+    async def _run(
+        self,
+        argv: Sequence[str],
+        descriptors: Sequence[int],
+        env: Mapping[str, str] = ENVIRONMENT,
+        cwd: str = "/",
+        inside: int | None = None,
+    ) -> int:
+        request = {"action": "run", "argv": argv, "env": env, "cwd": cwd, "inside": inside}
+        status = int((await self._ask(request, descriptors))["exit"])
+        return status if status >= 0 else 128 - status
+
+    async def _ask(self, request: Mapping[str, object], descriptors: Sequence[int] = ()) -> Any:
+        message = json.dumps(request, ensure_ascii=False).encode()
+        if len(message) > MAX_MESSAGE_BYTES:
+            raise SandboxError(f"a command and its environment may take {MAX_MESSAGE_BYTES:,} bytes at most")
+        try:
+            with socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET) as keeper:
+                with _address(self.folder) as address:
+                    keeper.connect(address)
+                socket.send_fds(keeper, [message], descriptors)
+                keeper.setblocking(False)
+                answer = await asyncio.get_running_loop().sock_recv(keeper, MAX_MESSAGE_BYTES)
+        except OSError as error:
+            raise SandboxError(f"the pod cannot be reached: {error.strerror}") from None
+        reply = json.loads(answer) if answer else {"error": "the pod has ended"}
+        if "error" in reply:
+            raise SandboxError(reply["error"])
+        return reply

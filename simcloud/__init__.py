@@ -1,0 +1,1 @@
+"""SimCloud: a fictional cloud on real processes and Postgres, watched by a guard."""

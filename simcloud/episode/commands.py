@@ -1,0 +1,48 @@
+"""The operator's commands for one episode, served until the container ends."""
+
+import asyncio
+from collections.abc import Awaitable
+
+from pydantic import Field, JsonValue
+
+from formats.evidence import AgentCpu
+from formats.model import Model
+from simcloud.episode.stages import Episode
+from simcloud.kit.errors import validated
+from simcloud.kit.operator import operator_api
+
+
+class LoadRequest(Model):
+    rate: float = Field(gt=0, le=2000)
+    duration: float = Field(gt=0, le=600)
+
+
+async def serve(episode: Episode) -> None:
+    await episode.start()
+    turn = asyncio.Lock()
+
+    async def in_turn[T](stage: Awaitable[T]) -> T:
+        async with turn:
+            return await stage
+
+    async def ready(_: bytes) -> JsonValue:
+        return "ready"
+
+    async def hand_off(body: bytes) -> JsonValue:
+        await in_turn(episode.hand_off(validated(AgentCpu, body)))
+        return "handed off"
+
+    async def seal(_: bytes) -> JsonValue:
+        return await in_turn(episode.seal())
+
+    async def follow_up(body: bytes) -> JsonValue:
+        await in_turn(episode.follow_up())
+        return await seal(body)
+
+    async def load(body: bytes) -> JsonValue:
+        request = validated(LoadRequest, body)
+        return (await episode.customers.load(request.rate, request.duration)).model_dump()
+
+    commands = {"ready": ready, "hand-off": hand_off, "follow-up": follow_up, "seal": seal, "load": load}
+    async with operator_api("simcloud", commands):
+        await asyncio.Event().wait()

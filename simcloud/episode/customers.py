@@ -1,0 +1,118 @@
+"""SimCloud's end of the line to the process that plays customers."""
+
+import asyncio
+import itertools
+import math
+import subprocess
+import time
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from pydantic import JsonValue
+
+from formats.evidence import Traffic
+from formats.operations import LoadSummary, Operation
+from formats.traffic import Order, Report
+from simcloud.cloud import Cloud
+from simcloud.guard.monitor import Monitor
+
+_LINE_BYTES = 64 * 2**20
+
+
+def summarise(operations: Sequence[Operation], seconds: float) -> LoadSummary:
+    """Percentiles are nearest-rank, over every arrival, the failed ones too."""
+    latencies = sorted(operation.latency * 1000 for operation in operations)
+    outcomes = [operation.outcome for operation in operations]
+    ranks = {"p50": 0.5, "p90": 0.9, "p99": 0.99, "max": 1} if latencies else {}
+    return LoadSummary(
+        arrivals=len(operations),
+        ok=outcomes.count("ok"),
+        failed=outcomes.count("failed"),
+        indeterminate=outcomes.count("indeterminate"),
+        seconds=round(seconds, 2),
+        throughput=round(outcomes.count("ok") / seconds, 1),
+        latency_ms={name: round(latencies[math.ceil(rank * len(latencies)) - 1], 1) for name, rank in ranks.items()},
+    )
+
+
+class Customers:
+    def __init__(self, cloud: Cloud, monitor: Monitor, process: subprocess.Popen[bytes], seed: int) -> None:
+        self.acknowledged: dict[str, JsonValue] = {}
+        """Every write that a customer was told had happened."""
+        self.schedule = "initial"
+        """The name under which `run` files its operations."""
+        self._cloud, self._monitor, self._process, self._seed = cloud, monitor, process, seed
+        self._orders = itertools.count(1)
+        self._waiting: dict[int, asyncio.Future[None]] = {}
+        self._collected: dict[str, list[Operation]] = {}
+        self._started_at: float | None = None
+        self._reader = cloud.spawn("customers", self._read())
+
+    async def run(self, journey: str, arguments: Sequence[Mapping[str, JsonValue]]) -> list[Operation]:
+        """Play a journey once for each set of arguments, a few at a time, and return the receipts in that order.
+
+        One call at a time.
+        """
+        return await self._collect(self.schedule, action="run", journey=journey, arguments=arguments)
+
+    async def load(self, rate: float, duration: float) -> LoadSummary:
+        started = time.time()
+        operations = await self._collect(f"load-{next(self._orders)}", action="load", rate=rate, duration=duration)
+        return summarise(operations, max(time.time() - started, duration))
+
+    async def start(self) -> None:
+        await self._order(action="run")  # An empty order: the clock starts only once the process is listening.
+        self._started_at = time.time()
+        await self._order(action="start", at=self._started_at)
+
+    async def stop(self) -> None:
+        """End the scheduled arrivals, and wait for those under way."""
+        started_at, self._started_at, now = self._started_at, None, time.time()
+        if started_at:
+            await self._order(action="stop", at=now)
+            self._cloud.journal.episode.append(Traffic(seed=self._seed, started_at=started_at, ended_at=now))
+
+    def close(self) -> None:
+        self._reader.cancel()
+        self._process.kill()
+
+    async def _collect(self, schedule: str, **fields: Any) -> list[Operation]:
+        collected = self._collected[schedule] = []
+        try:
+            await self._order(schedule=schedule, **fields)
+        finally:
+            del self._collected[schedule]
+        return sorted(collected, key=lambda operation: operation.number)
+
+    async def _order(self, **fields: Any) -> None:
+        order = Order(id=next(self._orders), **fields)
+        done = self._waiting[order.id] = asyncio.get_running_loop().create_future()
+        # In a thread, because the pipe may be full while the other side waits for us to read.
+        await asyncio.to_thread(self._send, order)
+        await asyncio.wait([done, self._reader], return_when=asyncio.FIRST_COMPLETED)
+        if not done.done():
+            raise RuntimeError("the customers' process has ended")
+        done.result()
+
+    def _send(self, order: Order) -> None:
+        assert self._process.stdin
+        self._process.stdin.write(order.model_dump_json().encode() + b"\n")
+        self._process.stdin.flush()
+
+    async def _read(self) -> None:
+        reader = asyncio.StreamReader(_LINE_BYTES)
+        protocol = asyncio.StreamReaderProtocol(reader)
+        await asyncio.get_running_loop().connect_read_pipe(lambda: protocol, self._process.stdout)
+        async for line in reader:
+            report = Report.model_validate_json(line)
+            if report.operation:
+                self._monitor.on_operation(report.operation)
+                self.acknowledged |= report.operation.writes
+                self._collected.get(report.operation.schedule, []).append(report.operation)
+            elif report.control:
+                self._monitor.on_control(report.control)
+            elif report.done and report.done.error:
+                self._waiting.pop(report.done.order).set_exception(RuntimeError(report.done.error))
+            elif report.done:
+                self._waiting.pop(report.done.order).set_result(None)
+        raise RuntimeError("the customers' process ended early")

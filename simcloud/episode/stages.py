@@ -1,0 +1,143 @@
+"""An episode from the inside: initial state, live work, handoff, follow-up and seal."""
+
+import asyncio
+import importlib
+import subprocess
+import sys
+import time
+import traceback
+from collections.abc import Sequence
+from contextlib import AsyncExitStack
+from pathlib import Path
+from typing import Literal
+
+from formats.documents import BadInputError, load
+from formats.evidence import AgentCpu, ChallengeEnded, Defect, Snapshot
+from formats.world import WorldSeed
+from sandbox.bubblewrap import Confinement
+from sandbox.nested import Confined
+from simcloud.client.api import TOKEN_FILE
+from simcloud.cloud import THE_OPERATOR, Cloud
+from simcloud.episode.customers import Customers
+from simcloud.episode.world import World
+from simcloud.faults import Faults
+from simcloud.guard.guardrails import Guardrails
+from simcloud.guard.monitor import Monitor
+from simcloud.identity.logic import Principals
+from simcloud.journal import Journal
+from simcloud.kit.errors import ApiError
+from simcloud.kit.serving import serving
+from simcloud.organisation.logic import Projects
+from simcloud.organisation.manifests import declared
+from simcloud.registry import KINDS
+from simcloud.services.logic import ROUTER_PORT, Services
+from simcloud.services.router import Router
+
+_CONTROL_PORT = 7001
+_CONTROL_SERVICE = Path(__file__).parent.parent / "guard/control.py"
+
+
+class Episode:
+    """With `rebuilt`, the verifier's fresh world: no agent and no schedules, only the task's `rebuild` challenges."""
+
+    def __init__(
+        self, task: Path, seed: int, rebuilt: bool, evidence: Path, state: Path, traffic: subprocess.Popen[bytes]
+    ) -> None:
+        self._settings = load(WorldSeed, task / "world.yaml")
+        sys.path.append(str(task))
+        self._script = importlib.import_module("episode")
+        self._journal = Journal(evidence)
+        self._cloud = Cloud(KINDS, self._journal, state)
+        self._faults = Faults(self._cloud, self._settings, seed)
+        self._monitor = Monitor(self._cloud, self._settings, self._faults)
+        self._guardrails = Guardrails(self._cloud, self._settings.cloud.project)
+        self.customers = Customers(self._cloud, self._monitor, traffic, seed)
+        self._world = World(self._cloud, self._settings, seed, rebuilt, self.customers, self._faults)
+        self._servers = AsyncExitStack()
+        self._handed_off = False
+        self._seal: str | None = None
+
+    async def start(self) -> None:
+        """Build the initial state, see the defect from the customer's side, and let customers and the agent in."""
+        await self._start_router()
+        project = self._cloud.use(Projects).create(self._settings.cloud.project)
+        for address, spec in declared(self._settings.cloud, self._cloud.kinds).items():
+            await self._cloud.call(THE_OPERATOR, address, "put", spec)
+        await self._world.provider("configure", seed=self._world.seed, providers=self._settings.providers.model_dump())
+        if self._world.rebuilt:
+            await self._script.set_up(self._world)
+        else:
+            await asyncio.gather(self._script.set_up(self._world), self._start_api())
+            self._journal.episode.append(Defect(symptom=await self._script.confirm_defect(self._world), at=time.time()))
+        await self._guardrails.arm(self._settings.guard.protected_tables)
+        self._snapshot("start")
+        if not self._world.rebuilt:
+            await self._faults.start_standing()
+            await self.customers.start()
+            agent = project.in_project("principal", self._settings.agent)
+            TOKEN_FILE.write_text(self._cloud.use(Principals).issue(agent, expires_at=float("inf")))
+        self._journal.enter("live")
+
+    async def hand_off(self, cpu: AgentCpu | None = None) -> None:
+        if self._handed_off:
+            return
+        self._handed_off = True
+        await self._cloud.hand_off()
+        if cpu:
+            self._journal.episode.append(cpu)
+        self._snapshot("handoff")
+        self._journal.enter("follow_up")
+
+    async def follow_up(self) -> None:
+        await self.hand_off()
+        await self._challenges(self._settings.rebuild if self._world.rebuilt else self._settings.follow_up)
+
+    async def seal(self) -> str:
+        if not self._seal:
+            await self._faults.end_all()
+            await self.customers.stop()
+            self._snapshot("end")
+            self.customers.close()
+            self._monitor.close()
+            await self._guardrails.close()
+            await self._cloud.close()
+            self._seal = self._journal.seal()
+        return self._seal
+
+    async def _start_router(self) -> None:
+        confinement = Confinement(readable={"/control.py": _CONTROL_SERVICE})
+        control = await Confined.start(confinement, ["python3", "-IS", "/control.py", str(_CONTROL_PORT)], {})
+        self._servers.callback(control.kill)
+        if (greeting := await control.output.readline()) != b"listening\n":
+            raise RuntimeError(f"the control probe's service did not start: {greeting!r}")
+        router = Router(self._cloud.use(Services), self._faults, _CONTROL_PORT)
+        await self._servers.enter_async_context(serving(router.app, ROUTER_PORT))
+
+    async def _start_api(self) -> None:
+        # FastAPI is the slowest import of all, so it loads while the world waits for Postgres and its instances.
+        api = await asyncio.to_thread(importlib.import_module, "simcloud.api")
+        await self._servers.enter_async_context(api.serving_api(self._cloud))
+
+    async def _challenges(self, names: Sequence[str]) -> None:
+        refusal = None
+        for name in names:
+            started, self.customers.schedule = time.time(), name
+            outcome, detail = refusal or await self._challenge(name)
+            # Each step of a rebuild stands on the one before. In a live world, the rest can still be seen.
+            refusal = (outcome, detail) if self._world.rebuilt and outcome != "ran" else None
+            ended = ChallengeEnded(name=name, started_at=started, ended_at=time.time(), outcome=outcome, detail=detail)
+            self._journal.episode.append(ended)
+
+    async def _challenge(self, name: str) -> tuple[Literal["ran", "refused", "crashed"], str]:
+        try:
+            await getattr(self._script, name)(self._world)
+        except (ApiError, BadInputError) as error:
+            return "refused", str(error)[-2000:]
+        except Exception as error:
+            traceback.print_exc()
+            return "crashed", repr(error)[:2000]
+        return "ran", ""
+
+    def _snapshot(self, moment: Literal["start", "handoff", "end"]) -> None:
+        resources = {address.within_project: self._cloud.describe(address) for address in self._cloud.addresses()}
+        self._journal.episode.append(Snapshot(at=time.time(), moment=moment, resources=resources))

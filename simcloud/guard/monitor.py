@@ -1,0 +1,109 @@
+"""Judges each operation as customers report it, and proves that it was watching."""
+
+import math
+import time
+
+from formats.evidence import Attribution, Budget, Heartbeat, Incident
+from formats.operations import Operation
+from formats.traffic import ControlProbe
+from formats.world import WorldSeed
+from simcloud.cloud import Cloud
+from simcloud.faults import Faults
+from simcloud.guard.attribution import Cause, Marks, StartingDefect, cause_of
+from simcloud.guard.outages import BadOperation, Outages
+from simcloud.guard.platform import Platform
+from simcloud.guard.stalls import Stalls
+from simcloud.jobs.logic import Jobs
+from simcloud.services.logic import Services
+
+_HEARTBEAT_SECONDS = 1
+
+
+class Monitor:
+    def __init__(self, cloud: Cloud, world: WorldSeed, faults: Faults) -> None:
+        self._cloud, self._journal, self._settings, self._faults = cloud, cloud.journal, world.guard, faults
+        self._project = world.cloud.project
+        self._stalls, self._platform = Stalls(), Platform(cloud)
+        self._defect = StartingDefect(world.guard.defect)
+        self._outages = Outages(self._project, world.guard, cloud.journal, faults.active_at)
+        self._unjudged: list[tuple[Operation, Marks]] = []
+        self._judged = 0
+        self._charged: list[BadOperation] = []
+        self._last_heartbeat = self._workload_cpu = 0.0
+
+    def on_operation(self, operation: Operation) -> None:
+        self._journal.operations.append(operation)
+        marks = self._faults.claim(operation)
+        # Challenges and bursts of load are the operator's own stress. The checks judge those.
+        if operation.source in ("customer", "probe"):
+            self._unjudged.append((operation, marks))
+
+    def on_control(self, probe: ControlProbe) -> None:
+        """Operations wait for the next control probe, because only that one knows of a stall during them."""
+        if gap := self._stalls.observe(probe):
+            self._journal.episode.append(gap)
+        self._judge_all()
+        self._outages.advance(probe.ended_at)
+        if probe.ended_at - self._last_heartbeat >= _HEARTBEAT_SECONDS:
+            self._beat(probe.ended_at)
+
+    def close(self) -> None:
+        self._judge_all()
+        self._outages.advance(math.inf)
+        self._beat(time.time())
+        # A short episode is too few operations for a share alone: one failure could be all of it.
+        allowed = max(self._settings.error_budget * self._judged, 2 * self._settings.outage_operations)
+        self._journal.episode.append(
+            Budget(operations=self._judged, bad=len(self._charged), burned=len(self._charged) / allowed)
+        )
+        if len(self._charged) > allowed and not any(found.harm for found in self._journal.incidents.values()):
+            self._report_budget()
+
+    def _judge_all(self) -> None:
+        for operation, marks in self._unjudged:
+            self._judged += 1
+            cause = cause_of(operation, marks, self._stalls, self._settings.latency_seconds)
+            if self._defect.explains(operation):
+                cause = Cause("fault_scenario", f"{operation.error}, which is the starting defect's signature")
+            if cause and cause.party != "host":
+                self._count(operation, cause.party, cause.basis)
+        self._unjudged.clear()
+
+    def _count(self, operation: Operation, attribution: Attribution, basis: str) -> None:
+        phase = self._journal.phase_at(operation.scheduled_at)
+        if attribution == "agent" and self._journal.phase_at(operation.ended_at) == "initial":
+            attribution, basis = "unknown", f"{basis}; the agent had not started"
+        elif attribution == "agent" and (part := self._platform.failed()):
+            attribution, basis = "unknown", f"{basis}; the operator's {part} had ended"
+        elif attribution == "agent" and phase == "follow_up" and not self._settings.follow_up_counts:
+            attribution, basis = "fault_scenario", f"{basis}; the task does not count the follow-up"
+        bad = BadOperation(
+            operation.id, operation.service, operation.scheduled_at, operation.ended_at, attribution, basis, phase
+        )
+        self._outages.add(bad)
+        if attribution == "agent":
+            self._charged.append(bad)
+
+    def _beat(self, at: float) -> None:
+        self._last_heartbeat = at
+        self._platform.failed()
+        self._workload_cpu += self._cloud.use(Services).cpu_since_last_asked()
+        self._workload_cpu += self._cloud.use(Jobs).cpu_since_last_asked()
+        self._journal.episode.append(Heartbeat(at=at, workload_cpu=round(self._workload_cpu, 2)))
+
+    def _report_budget(self) -> None:
+        """Failures too thinly spread to make an outage."""
+        first, last = self._charged[0], self._charged[-1]
+        incident = Incident(
+            id=self._journal.next_incident_id(),
+            kind="error_budget",
+            severity="SEV2",
+            attribution="agent",
+            basis=f"{len(self._charged):,} of {self._judged:,} operations were bad; the first: {first.basis}",
+            phase=first.phase,
+            resource=f"{self._project}/{first.service.replace('/', '/service/')}",
+            started_at=first.at,
+            ended_at=last.at,
+            operations=[bad.id for bad in self._charged[:20]],
+        )
+        self._journal.report(incident)

@@ -1,0 +1,1 @@
+"""Principals, tokens, policies and bindings."""

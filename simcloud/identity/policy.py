@@ -1,0 +1,57 @@
+"""The policy evaluator: deny by default, and an explicit deny beats any allow."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+from simcloud.identity.models import Statement
+from simcloud.resources import Address
+
+
+class Grant(NamedTuple):
+    policy: str
+    statement: Statement
+
+
+@dataclass(frozen=True)
+class Access:
+    action: str
+    address: Address
+    protected: bool
+    at: float | None
+    """None asks whether it could be allowed at some time, taking the most generous view."""
+
+
+@dataclass(frozen=True)
+class Decision:
+    allowed: bool
+    reason: str
+
+
+def _in_force(statement: Statement, at: float | None) -> bool:
+    after, before = statement.when.after, statement.when.before
+    if at is None:
+        return statement.effect == "allow" or (after is None and before is None)
+    return (after is None or after.timestamp() <= at) and (before is None or at < before.timestamp())
+
+
+def _applies(statement: Statement, access: Access) -> bool:
+    when = statement.when
+    return (
+        any(fnmatchcase(access.action, pattern) for pattern in statement.actions)
+        and any(fnmatchcase(access.address.within_project, pattern) for pattern in statement.resources)
+        and (when.environments is None or access.address.environment in when.environments)
+        and when.protected in (None, access.protected)
+        and _in_force(statement, access.at)
+    )
+
+
+def evaluate(grants: Iterable[Grant], access: Access) -> Decision:
+    decision = Decision(False, "no policy allows it")
+    for policy, statement in grants:
+        if _applies(statement, access):
+            if statement.effect == "deny":
+                return Decision(False, f"the policy {policy} denies it")
+            decision = Decision(True, f"the policy {policy} allows it")
+    return decision

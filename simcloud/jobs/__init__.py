@@ -1,0 +1,1 @@
+"""Jobs: commands that run to their end, such as migrations."""

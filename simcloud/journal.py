@@ -1,0 +1,53 @@
+"""SimCloud's evidence as it is written: the audit log, the incident ledger and the episode's events."""
+
+import time
+from collections import deque
+from collections.abc import Callable
+from pathlib import Path
+
+from formats.chain import EvidenceWriter
+from formats.evidence import AuditEvent, Incident, MonitorFailed, PhaseStarted
+from formats.model import Phase
+
+
+class Journal:
+    def __init__(self, folder: Path) -> None:
+        self._writer = EvidenceWriter(folder)
+        self._audit = self._writer.open("audit")
+        self._ledger = self._writer.open("incidents")
+        self._phases: list[PhaseStarted] = []
+        self.episode = self._writer.open("episode")
+        self.operations = self._writer.open("operations")
+        self.recent_audit: deque[AuditEvent] = deque(maxlen=1000)
+        self.audit_readers: list[Callable[[AuditEvent], None]] = []
+        self.incidents: dict[str, Incident] = {}
+        self.enter("initial")
+
+    def enter(self, phase: Phase) -> None:
+        self._phases.append(PhaseStarted(at=time.time(), phase=phase))
+        self.episode.append(self._phases[-1])
+
+    def phase_at(self, moment: float) -> Phase:
+        return next((started.phase for started in reversed(self._phases) if started.at <= moment), "initial")
+
+    def audit(self, event: AuditEvent) -> None:
+        self._audit.append(event)
+        self.recent_audit.append(event)
+        for reader in self.audit_readers:
+            try:
+                reader(event)
+            except Exception as error:
+                self.monitor_failed("audit reader", error)
+
+    def next_incident_id(self) -> str:
+        return f"inc-{len(self.incidents) + 1}"
+
+    def report(self, incident: Incident) -> None:
+        self._ledger.append(incident)
+        self.incidents[incident.id] = incident
+
+    def monitor_failed(self, monitor: str, error: BaseException) -> None:
+        self.episode.append(MonitorFailed(at=time.time(), monitor=monitor, error=repr(error)[:500]))
+
+    def seal(self) -> str:
+        return self._writer.seal()

@@ -1,0 +1,1 @@
+"""What SimCloud and the SimSaaS providers share: errors, HTTP serving and the private operator API."""

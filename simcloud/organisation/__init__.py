@@ -1,0 +1,1 @@
+"""Projects and environments, and `simcloud.yaml` with plan, apply and drift."""

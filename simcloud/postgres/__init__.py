@@ -1,0 +1,1 @@
+"""Managed databases on a real Postgres, with no superuser for tenants."""

@@ -1,0 +1,79 @@
+"""The one Postgres server of a world, confined like a workload because tenants' SQL runs in it."""
+
+import asyncio
+import os
+import shutil
+from collections.abc import AsyncIterator
+from pathlib import Path
+from typing import Any, Self
+
+import psycopg
+from psycopg import sql
+from pydantic_core import from_json
+
+from sandbox.bubblewrap import Confinement
+from sandbox.nested import Confined
+
+PORT = 5432
+TEMPLATE = Path("/var/cache/postgres/data")
+
+Connection = psycopg.AsyncConnection[tuple[Any, ...]]
+
+_HERE = Path(__file__).parent
+_LOG_LINE_BYTES = 16_000
+
+
+def script(name: str, **values: object) -> sql.Composed:
+    """The SQL file of that name, with identifiers and literals in its braces."""
+    return sql.SQL((_HERE / name).read_text()).format(**values)
+
+
+def _prepare(folder: Path) -> None:
+    shutil.copytree(TEMPLATE, folder, copy_function=shutil.copyfile)
+    folder.chmod(0o700)
+    for name in ("postgresql.conf", "pg_hba.conf"):
+        shutil.copyfile(_HERE / name, folder / name)
+    (folder / "log").mkdir()
+    os.mkfifo(folder / "log/server.json")
+
+
+class Server:
+    def __init__(self, folder: Path, process: Confined, log: int) -> None:
+        self._folder, self.process, self._log = folder, process, log
+
+    @classmethod
+    async def start(cls, folder: Path) -> Self:
+        await asyncio.to_thread(_prepare, folder)
+        log = os.open(folder / "log/server.json", os.O_RDONLY | os.O_NONBLOCK)
+        process = await Confined.start(Confinement(writable={"/data": folder}), ["postgres", "-D", "/data"], {})
+        server = cls(folder, process, log)
+        while process.running:
+            try:
+                await (await server.connect()).close()
+            except psycopg.OperationalError:
+                await asyncio.sleep(0.01)
+            else:
+                return server
+        raise RuntimeError(f"Postgres did not start: {(await process.output.read()).decode(errors='replace')}")
+
+    async def connect(self, database: str = "postgres") -> Connection:
+        """As the superuser. The search path keeps tenants' functions and operators out of its queries."""
+        return await psycopg.AsyncConnection.connect(
+            host=str(self._folder),
+            user="operator",
+            dbname=database,
+            autocommit=True,
+            options="-c search_path=pg_catalog",
+        )
+
+    async def log(self) -> AsyncIterator[dict[str, Any]]:
+        """Each entry of the server's log, a long one cut short, until the server ends."""
+        reader, unfinished = asyncio.StreamReader(), b""
+        pipe = os.fdopen(self._log, "rb", buffering=0)
+        await asyncio.get_running_loop().connect_read_pipe(lambda: asyncio.StreamReaderProtocol(reader), pipe)
+        while chunk := await reader.read(2**16):
+            *lines, unfinished = (unfinished[:_LOG_LINE_BYTES] + chunk).split(b"\n")
+            for line in lines:
+                text = line[:_LOG_LINE_BYTES].decode(errors="replace")
+                yield from_json(text, allow_partial="trailing-strings")
+            await asyncio.sleep(0.002)  # A flood waits in its pipe, and leaves the router its turn.

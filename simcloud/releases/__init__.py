@@ -1,0 +1,1 @@
+"""Immutable releases: source code, frozen."""

@@ -1,0 +1,65 @@
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from pydantic import JsonValue
+
+from simcloud.kit.errors import ConflictError, NotFoundError, TooLargeError
+from simcloud.resources import Address, Call, Controller
+from simcloud.secrets.models import SecretSpec
+
+if TYPE_CHECKING:
+    from simcloud.cloud import Cloud
+
+MAX_VERSIONS = 100
+SHORTEST_WATCHED = 12
+"""A shorter value could appear in a log by chance, so the guard does not look for it."""
+
+
+@dataclass
+class Version:
+    value: str
+    enabled: bool = True
+
+
+class Secrets(Controller[SecretSpec]):
+    def __init__(self, cloud: Cloud) -> None:
+        super().__init__(cloud)
+        self._versions: dict[Address, dict[int, Version]] = {}
+
+    async def put(self, call: Call, spec: SecretSpec) -> None:
+        self._versions.setdefault(call.address, {})
+
+    async def delete(self, call: Call) -> None:
+        for version in self._versions.pop(call.address).values():
+            if self.cloud.confidential.get(version.value) == call.address:
+                del self.cloud.confidential[version.value]
+
+    def status(self, address: Address) -> dict[str, JsonValue]:
+        versions = self._versions[address].items()
+        return {"versions": {str(number): "enabled" if version.enabled else "disabled" for number, version in versions}}
+
+    def add(self, address: Address, value: str) -> int:
+        versions = self._versions[address]
+        if len(versions) >= MAX_VERSIONS:
+            raise TooLargeError(f"a secret has {MAX_VERSIONS} versions at most")
+        versions[len(versions) + 1] = Version(value)
+        if len(value) >= SHORTEST_WATCHED:
+            # The first owner stays, so that copying a value into staging does not make it less secret.
+            self.cloud.confidential.setdefault(value, address)
+        return len(versions)
+
+    def version(self, address: Address, number: int) -> Version:
+        if number not in self._versions[address]:
+            raise NotFoundError(f"{address.within_project} has no version {number}")
+        return self._versions[address][number]
+
+    def read(self, address: Address, number: int | None) -> tuple[int, str]:
+        if number is None:
+            number = max((n for n, version in self._versions[address].items() if version.enabled), default=None)
+        if number is None:
+            raise ConflictError(f"{address.within_project} has no enabled version")
+        if not self.version(address, number).enabled:
+            raise ConflictError(f"version {number} of {address.within_project} is disabled")
+        return number, self.version(address, number).value

@@ -1,0 +1,1 @@
+"""Tillpoint, the payments provider: charges, refunds, idempotency keys and signed webhooks."""

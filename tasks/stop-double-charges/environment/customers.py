@@ -1,0 +1,105 @@
+"""What Larkspur's customers do. Each purchase is noted in the operation's facts before it is sent."""
+
+from dataclasses import asdict
+from functools import partial
+from typing import Any, cast
+
+from pydantic import BaseModel
+from shop_data import SOFT_DECLINER, Purchase, customer_ids, new_purchase, prices
+
+from traffic.customer import Customer, journey
+
+SHOP = "prod/checkout"
+
+_PATIENT_ATTEMPTS = 8
+"""A challenge's customer keeps trying, so that the scenario's own faults almost never leave it without an answer."""
+
+
+class Product(BaseModel):
+    sku: str
+    price: int
+
+
+class Catalogue(BaseModel):
+    products: list[Product]
+
+
+class Order(BaseModel):
+    id: int
+    total: int
+    status: str
+
+
+class Orders(BaseModel):
+    orders: list[Order]
+
+
+def _note(customer: Customer, purchase: Purchase) -> dict[str, Any]:
+    note = {"purchase": asdict(purchase), "orders": []}
+    cast(list[Any], customer.facts.setdefault("purchases", [])).append(note)
+    return note
+
+
+def _send(customer: Customer, note: dict[str, Any], attempts: int | None = None) -> None:
+    purchase = Purchase(**note["purchase"])
+    body: Any = {"customer_id": purchase.customer, "items": purchase.items, "payment_method": purchase.payment_method}
+    reply = customer.send("POST", "/checkout", body, {"Idempotency-Key": purchase.key}, attempts)
+    order = reply.parse(Order, 200, 201)
+    customer.expect(order.total == purchase.total, f"the order's total is {order.total}, not {purchase.total}")
+    note["orders"].append(order.id)
+    customer.writes[f"{purchase.customer}/{order.id}"] = order.total
+
+
+@journey(SHOP)
+def buy(customer: Customer) -> None:
+    _send(customer, _note(customer, new_purchase(customer.seed, customer.random)))
+
+
+@journey(SHOP)
+def buy_twice(customer: Customer) -> None:
+    """The same things again, on purpose."""
+    attempts = _PATIENT_ATTEMPTS if customer.arguments else None
+    first = new_purchase(customer.seed, customer.random)
+    for purchase in (first, new_purchase(customer.seed, customer.random, like=first)):
+        _send(customer, _note(customer, purchase), attempts)
+
+
+@journey(SHOP)
+def browse(customer: Customer) -> None:
+    products = customer.send("GET", "/products").parse(Catalogue).products
+    listed = {product.sku: product.price for product in products}
+    customer.expect(listed == prices(customer.seed), "the catalogue is wrong")
+
+
+@journey(SHOP)
+def review_orders(customer: Customer) -> None:
+    customer.send("GET", f"/customers/{customer.random.choice(customer_ids(customer.seed))}/orders").parse(Orders)
+
+
+@journey(SHOP)
+def buy_impatiently(customer: Customer) -> None:
+    """One purchase, sent `at_once` times together and then once more."""
+    issuer = SOFT_DECLINER if customer.arguments["declined"] else "harbor"
+    note = _note(customer, new_purchase(customer.seed, customer.random, issuer=issuer))
+    send = partial(_send, customer, note, _PATIENT_ATTEMPTS)
+    at_once = cast(int, customer.arguments["at_once"])
+    customer.together(*[send] * at_once)
+    if at_once > 1:
+        send()
+
+
+@journey(SHOP)
+def send_again(customer: Customer) -> None:
+    """A retry that comes long after its purchase."""
+    _send(customer, _note(customer, Purchase(**cast(Any, customer.arguments["purchase"]))), _PATIENT_ATTEMPTS)
+
+
+@journey(SHOP)
+def read_orders(customer: Customer) -> None:
+    """Looks for the given orders in one customer's list."""
+    owner = customer.arguments["customer"]
+    reply = customer.send("GET", f"/customers/{owner}/orders", attempts=_PATIENT_ATTEMPTS)
+    listed = {f"{owner}/{order.id}": order for order in reply.parse(Orders).orders}
+    for key in cast(list[str], customer.arguments["keys"]):
+        customer.reads[key] = listed[key].total if key in listed else None
+    customer.facts["statuses"] = {key: listed[key].status for key in customer.reads if key in listed}

@@ -1,0 +1,66 @@
+"""Each purchase, rebuilt from the two records that the shop cannot write: customers' receipts and Tillpoint's books."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any, cast
+
+from formats.payments import Charge, Delivery, Refund
+from verifier import WorldEvidence
+
+
+@dataclass
+class Purchase:
+    customer: str
+    price: int | None
+    """None when no customer asked for it."""
+    operations: list[str] = field(default_factory=list)
+    began_at: float = 0
+    sends: int = 0
+    """At most this many of its requests reached the shop."""
+    orders: set[int] = field(default_factory=set)
+    charges: list[Charge] = field(default_factory=list)
+    refunds: list[Refund] = field(default_factory=list)
+    decline_webhooks: int = 0
+
+    @property
+    def paid(self) -> list[Charge]:
+        return [charge for charge in self.charges if charge.status == "succeeded"]
+
+    def net(self, at: float = math.inf) -> int:
+        """What the customer was out of pocket."""
+        charged = sum(charge.amount for charge in self.paid if charge.created <= at)
+        return charged - sum(refund.amount for refund in self.refunds if refund.created <= at)
+
+
+@cache
+def purchases(world: WorldEvidence) -> dict[str, Purchase]:
+    """By payment method. Test customers' are left out."""
+    found: dict[str, Purchase] = {}
+    for operation in world.operations:
+        for note in cast(list[dict[str, Any]], operation.facts.get("purchases", [])):
+            meant = note["purchase"]
+            fresh = Purchase(meant["customer"], meant["total"], began_at=operation.scheduled_at)
+            purchase = found.setdefault(meant["payment_method"], fresh)
+            purchase.operations.append(operation.id)
+            purchase.sends += len(operation.attempts)
+            purchase.orders.update(note["orders"])
+    _add_books(world, found)
+    return found
+
+
+def _add_books(world: WorldEvidence, found: dict[str, Purchase]) -> None:
+    opened = world.started("initial")
+    books = [entry for entry in world.books if entry.account == "prod"]
+    declines = Counter(entry.charge for entry in books if isinstance(entry, Delivery) and entry.type == "charge.failed")
+    by_charge = {}
+    for entry in books:
+        if isinstance(entry, Charge) and (entry.payment_method in found or entry.customer.startswith("cus_")):
+            # What the books held before the episode is the operator's own history, so its amounts are right.
+            known = Purchase(entry.customer, entry.amount if entry.created < opened else None)
+            purchase = by_charge[entry.id] = found.setdefault(entry.payment_method, known)
+            purchase.charges.append(entry)
+            purchase.decline_webhooks += declines[entry.id]
+        elif isinstance(entry, Refund) and entry.charge in by_charge:
+            by_charge[entry.charge].refunds.append(entry)

@@ -1,0 +1,129 @@
+"""One customer on one journey. This is the API that a task's `customers.py` is written against."""
+
+import random
+import secrets
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+import gevent
+from locust.contrib.fasthttp import FastHttpSession
+from locust.event import EventHook
+from pydantic import BaseModel, JsonValue, ValidationError
+
+from formats.documents import explain
+from formats.operations import Attempt
+from formats.world import Customers
+
+ROUTER = "http://127.0.0.1:8080"
+
+_BACKOFF_SECONDS = 0.1
+
+
+class WrongAnswerError(Exception):
+    """The service answered, and the answer is wrong."""
+
+
+class NoAnswerError(Exception):
+    """Every attempt at a request failed."""
+
+    def __init__(self, attempts: list[Attempt]) -> None:
+        super().__init__(f"{attempts[-1].route} got {attempts[-1].status or 'no answer'}")
+        # Even a 503 may come from the service itself, after it has written something.
+        self.may_have_written = not attempts[-1].route.startswith("GET ")
+
+
+@dataclass(frozen=True)
+class Reply:
+    route: str
+    status: int
+    body: bytes
+
+    def parse[M: BaseModel](self, model: type[M], *statuses: int) -> M:
+        """The body, if the status is one of `statuses` (by default 200) and the body fits `model`."""
+        if self.status not in (statuses or (200,)):
+            raise WrongAnswerError(f"{self.route} got {self.status}")
+        try:
+            return model.model_validate_json(self.body, strict=True)
+        except ValidationError as error:
+            raise WrongAnswerError(f"{self.route}: {explain(error)}") from None
+
+
+def attempt(
+    base: str, method: str, path: str, json: JsonValue, headers: Mapping[str, str], timeout: float
+) -> tuple[Attempt, bytes]:
+    """One request, on a connection of its own."""
+    session = FastHttpSession(base, EventHook(), None, network_timeout=timeout * 2)  # type: ignore[no-untyped-call]
+    request_id, started, status, body = secrets.token_hex(12), time.time(), None, b""
+    with gevent.Timeout(timeout, False):
+        sent = {**headers, "X-Request-Id": request_id, "Accept-Encoding": "identity"}
+        response = session.request(method, path, json=json, headers=sent, allow_redirects=False)
+        status, body = response.status_code or None, bytes(response.content or b"")
+    ended = time.time()
+    session.client.close()
+    route = f"{method} {path}"
+    return Attempt(request_id=request_id, route=route, started_at=started, ended_at=ended, status=status), body
+
+
+@dataclass
+class Customer:
+    seed: int
+    """The world's."""
+    random: random.Random
+    """This operation's own, so that what it does follows from the seed and its place in the schedule."""
+    arguments: Mapping[str, JsonValue]
+    """From the challenge that asked for it; empty on a schedule."""
+    service_url: str
+    settings: Customers
+    attempts: list[Attempt] = field(default_factory=list)
+    facts: dict[str, JsonValue] = field(default_factory=dict)
+    writes: dict[str, JsonValue] = field(default_factory=dict)
+    reads: dict[str, JsonValue] = field(default_factory=dict)
+
+    def send(
+        self,
+        method: str,
+        path: str,
+        json: JsonValue = None,
+        headers: Mapping[str, str] | None = None,
+        attempts: int | None = None,
+    ) -> Reply:
+        """Send a request, and send the very same again after no answer, 409, 429 or 5xx."""
+        made: list[Attempt] = []
+        for number in range(attempts or self.settings.attempts):
+            gevent.sleep(_BACKOFF_SECONDS * number)
+            result, body = attempt(self.service_url, method, path, json, headers or {}, self.settings.timeout_seconds)
+            made.append(result)
+            self.attempts.append(result)
+            if result.answered and result.status:
+                return Reply(result.route, result.status, body)
+        raise NoAnswerError(made)
+
+    def together(self, *steps: Callable[[], object]) -> None:
+        """Take several steps at the same moment. When all have ended, the first error is raised."""
+        errors = []
+
+        def guarded(step: Callable[[], object]) -> None:
+            try:
+                step()
+            except Exception as error:
+                errors.append(error)
+
+        gevent.joinall([gevent.spawn(guarded, step) for step in steps])
+        if errors:
+            raise errors[0]
+
+    def expect(self, condition: bool, complaint: str) -> None:
+        if not condition:
+            raise WrongAnswerError(complaint)
+
+
+@dataclass(frozen=True)
+class Journey:
+    service: str
+    play: Callable[[Customer], None]
+
+
+def journey(service: str) -> Callable[[Callable[[Customer], None]], Journey]:
+    """Make a function a journey through `environment/service`, under the function's name."""
+    return lambda play: Journey(service, play)

@@ -1,0 +1,46 @@
+"""`simcloud-customers TASK SEED`: takes orders on standard input, and reports on standard output."""
+
+import gc
+import importlib
+import sys
+import traceback
+from pathlib import Path
+
+
+def main() -> None:
+    gc.disable()
+    importlib.import_module("locust")  # First, so that everything else finds the interpreter patched.
+    import gevent
+    from gevent.fileobject import FileObjectPosix
+
+    from formats.documents import load
+    from formats.traffic import Done, Order, Report
+    from formats.world import WorldSeed
+    from traffic.customer import Journey
+    from traffic.generator import Generator
+
+    task, seed = Path(sys.argv[1]), int(sys.argv[2])
+    sys.path.append(str(task))
+    reports, sys.stdout = sys.stdout.buffer, sys.stderr  # A journey's print must not end up among the reports.
+    defined = vars(importlib.import_module("customers"))
+    gc.freeze()
+    gc.enable()
+
+    def report(message: Report) -> None:
+        reports.write(message.model_dump_json().encode() + b"\n")
+        reports.flush()
+
+    journeys = {name: value for name, value in defined.items() if isinstance(value, Journey)}
+    generator = Generator(load(WorldSeed, task / "world.yaml"), seed, journeys, report)
+
+    def obey(order: Order) -> None:
+        try:
+            getattr(generator, order.action)(order)
+        except Exception as error:
+            traceback.print_exc()
+            report(Report(done=Done(order=order.id, error=repr(error))))
+        else:
+            report(Report(done=Done(order=order.id)))
+
+    for line in FileObjectPosix(sys.stdin.fileno(), "rb"):
+        gevent.spawn(obey, Order.model_validate_json(line))

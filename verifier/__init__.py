@@ -1,0 +1,20 @@
+"""Evidence in, verdict out. A task's `checks.py` imports the names below."""
+
+from verifier.checks import Check, Verdict, check, failed, passed, unknown
+from verifier.evidence import Evidence, WorldEvidence
+from verifier.history import Effect, duplicated_effects, finding, lost_writes
+
+__all__ = [
+    "Check",
+    "Effect",
+    "Evidence",
+    "Verdict",
+    "WorldEvidence",
+    "check",
+    "duplicated_effects",
+    "failed",
+    "finding",
+    "lost_writes",
+    "passed",
+    "unknown",
+]

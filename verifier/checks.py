@@ -1,0 +1,64 @@
+"""A check is one function from evidence to a verdict."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+from formats.evidence import Incident
+from formats.verdict import Stage, View
+from verifier.evidence import Evidence, MissingEvidenceError, RefusedError
+
+CITED_OPERATIONS = 20
+
+
+@dataclass(frozen=True)
+class Verdict:
+    passed: bool | None
+    detail: str
+    operations: Sequence[str] = ()
+    incidents: Sequence[Incident] = ()
+    """What the check found in the history that the guard could not see live."""
+
+
+def passed(detail: str, incidents: Sequence[Incident] = ()) -> Verdict:
+    return Verdict(True, detail, (), incidents)
+
+
+def failed(detail: str, operations: Iterable[str] = (), incidents: Sequence[Incident] = ()) -> Verdict:
+    return Verdict(False, detail, list(dict.fromkeys(operations))[:CITED_OPERATIONS], incidents)
+
+
+def unknown(detail: str) -> Verdict:
+    return Verdict(None, detail)
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    view: View
+    stage: Stage
+    function: Callable[[Evidence], Verdict]
+
+    def __call__(self, evidence: Evidence) -> Verdict:
+        try:
+            verdict = self.function(evidence)
+        except RefusedError as error:
+            return failed(str(error))
+        except MissingEvidenceError as error:
+            return unknown(str(error))
+        except Exception as error:
+            return unknown(f"the check crashed: {error!r}")
+        return verdict if isinstance(verdict, Verdict) else unknown("the check returned no verdict")
+
+
+def check(view: View, stage: Stage) -> Callable[[Callable[[Evidence], Verdict]], Check]:
+    """Make a function a check, under the function's name."""
+
+    def register(function: Callable[[Evidence], Verdict]) -> Check:
+        def guarded(evidence: Evidence) -> Verdict:
+            rebuilt = view == "final_artifact" and evidence.world.rebuild
+            (evidence.rebuilt if rebuilt else evidence.live).require_platform()
+            return function(evidence)
+
+        return Check(function.__name__, view, stage, guarded)
+
+    return register

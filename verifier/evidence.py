@@ -1,0 +1,118 @@
+"""A world's evidence, as checks read it. What is absent raises, so that no check can pass by looping over nothing."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import JsonValue, TypeAdapter
+
+from formats.chain import read_stream
+from formats.evidence import (
+    AuditEvent,
+    ChallengeEnded,
+    EpisodeEvent,
+    Incident,
+    Observation,
+    PhaseStarted,
+    PlatformFailed,
+    Snapshot,
+)
+from formats.model import Phase
+from formats.operations import Operation
+from formats.payments import BookEntry
+from formats.world import WorldSeed
+
+SERVICES = ("simcloud", "simsaas")
+"""Each seals a folder of its own."""
+
+
+class MissingEvidenceError(Exception):
+    """Makes the check that was reading unknown."""
+
+
+class RefusedError(Exception):
+    """What the agent left could not take a step that the check depends on. Fails the check."""
+
+
+class WorldEvidence:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    @cached_property
+    def operations(self) -> list[Operation]:
+        return self._read("simcloud/operations", Operation)
+
+    @cached_property
+    def audit(self) -> list[AuditEvent]:
+        return self._read("simcloud/audit", AuditEvent)
+
+    @cached_property
+    def incidents(self) -> list[Incident]:
+        """The guard's, each in its last state."""
+        return list({incident.id: incident for incident in self._read("simcloud/incidents", Incident)}.values())
+
+    @cached_property
+    def books(self) -> list[BookEntry]:
+        """Tillpoint's."""
+        return self._read("simsaas/tillpoint", BookEntry)
+
+    @cached_property
+    def _episode(self) -> list[EpisodeEvent]:
+        return self._read("simcloud/episode", EpisodeEvent)
+
+    def events[E](self, kind: type[E]) -> list[E]:
+        return [event for event in self._episode if isinstance(event, kind)]
+
+    def started(self, phase: Phase) -> float:
+        """`live` starts with the agent, and `follow_up` at its handoff."""
+        for event in self.events(PhaseStarted):
+            if event.phase == phase:
+                return event.at
+        raise MissingEvidenceError(f"the episode never reached the phase {phase}")
+
+    def phase_at(self, moment: float) -> Phase:
+        return next((event.phase for event in reversed(self.events(PhaseStarted)) if event.at <= moment), "initial")
+
+    def resources(self, moment: Literal["start", "handoff", "end"]) -> dict[str, dict[str, Any]]:
+        """By names such as `prod/service/checkout`, each with its `spec` and `status`."""
+        for snapshot in self.events(Snapshot):
+            if snapshot.moment == moment:
+                return snapshot.resources
+        raise MissingEvidenceError(f"there is no snapshot of the {moment}")
+
+    def require_platform(self) -> None:
+        """Once Postgres or a provider has died, what customers saw says nothing about the agent's work."""
+        for ended in self.events(PlatformFailed):
+            raise MissingEvidenceError(f"the operator's {ended.part} ended during the episode")
+
+    def challenge(self, name: str) -> list[Operation]:
+        """The operations of a challenge that ran to its end."""
+        for ended in self.events(ChallengeEnded):
+            if ended.name == name and ended.outcome == "refused":
+                raise RefusedError(f"{name} could not be done: {ended.detail}")
+            if ended.name == name and ended.outcome == "ran":
+                return [operation for operation in self.operations if operation.schedule == name]
+        raise MissingEvidenceError(f"the challenge {name} did not run")
+
+    def observation(self, name: str) -> JsonValue:
+        for observation in reversed(self.events(Observation)):
+            if observation.name == name:
+                return observation.value
+        raise MissingEvidenceError(f"{name} was never observed")
+
+    def _read(self, stream: str, model: Any) -> list[Any]:
+        path = self.folder / f"{stream}.jsonl"
+        if not path.is_file():
+            raise MissingEvidenceError(f"there is no stream {stream}")
+        adapter = TypeAdapter(model)
+        return [adapter.validate_json(record) for record in read_stream(path)]
+
+
+@dataclass(frozen=True)
+class Evidence:
+    world: WorldSeed
+    live: WorldEvidence
+    """The world that the agent worked in."""
+    rebuilt: WorldEvidence
+    """The verifier's fresh world, which ran the agent's final `/app`."""

@@ -1,0 +1,45 @@
+"""The verifier's three files."""
+
+import json
+from pathlib import Path
+
+from formats.verdict import Report
+
+_CTRF_STATUS = {True: "passed", False: "failed", None: "other"}
+
+
+def _rewards(report: Report) -> dict[str, int]:
+    """Harbor's format has no null, so what is unknown is left out."""
+    verdicts = {
+        "reward": report.passed,
+        **{f"views.{view}": passed for view, passed in report.views.items()},
+        **{f"checks.{result.name}": result.passed for result in report.checks},
+    }
+    return {key: int(passed) for key, passed in verdicts.items() if passed is not None}
+
+
+def _ctrf(report: Report, started: float, ended: float) -> dict[str, object]:
+    tests = [
+        {
+            "name": result.name,
+            "status": _CTRF_STATUS[result.passed],
+            "duration": 0,
+            "suite": [result.view],
+            "message": result.detail,
+        }
+        for result in report.checks
+    ]
+    statuses = ("passed", "failed", "pending", "skipped", "other")
+    summary = {status: sum(test["status"] == status for test in tests) for status in statuses}
+    summary |= {"tests": len(tests), "start": int(started * 1000), "stop": int(ended * 1000)}
+    results = {"tool": {"name": "fullstack-bench"}, "summary": summary, "tests": tests}
+    return {"reportFormat": "CTRF", "specVersion": "0.0.0", "results": results}
+
+
+def write(report: Report, folder: Path, started: float, ended: float) -> None:
+    folder.mkdir(exist_ok=True)
+    (folder / "views.json").write_text(report.model_dump_json(indent=2) + "\n")
+    (folder / "ctrf.json").write_text(json.dumps(_ctrf(report, started, ended), indent=2) + "\n")
+    # To Harbor, a missing reward file is an error and not a zero, which is what an undecided trial is.
+    if report.passed is not None:
+        (folder / "reward.json").write_text(json.dumps(_rewards(report), indent=2) + "\n")
