@@ -72,7 +72,7 @@ class GuardSettings(Model):
 class _Fault(Model):
     service: ServiceName
     when: Literal["start", "deploy", "challenge"] = "challenge"
-    """With the customers, after the agent's first rollout of the service, or when a challenge asks."""
+    """With the customers; after the agent's first rollout of the service (or at handoff); when a challenge asks."""
 
 
 class _RequestFault(_Fault):

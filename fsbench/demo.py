@@ -44,7 +44,9 @@ def _show(records: dict[str, Record], paths: dict[str, Path]) -> None:
     for name, record in records.items():
         terminal.show("", Text.assemble((name, "bold"), f" {_STORIES[name]}."), shown.incidents(record))
         terminal.show(*(f"  - {reason}" for reason in record.ineligible_reasons), f"Evidence: {paths[name]}")
-    rows = [[view, *(shown.verdict(record.views[view]) for record in records.values())] for view in VIEWS]
+    rows: list[list[str | Text]] = [
+        [view, *(shown.verdict(record.views[view]) for record in records.values())] for view in VIEWS
+    ]
     rows += [["harm", *map(shown.harm, records.values())], ["status", *map(shown.status, records.values())]]
     terminal.show("", terminal.table([_TASK, *records], rows), "")
 

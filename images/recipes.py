@@ -83,7 +83,7 @@ def project_files(name: ImageName) -> dict[str, Path]:
 
 
 def task_files(name: ImageName, task: Task) -> dict[str, Path]:
-    files = {}
+    files: dict[str, Path] = {}
     for place, part in RECIPES[name].task_parts.items():
         files |= placed(task.path / part, place)
     if name == "agent":

@@ -94,7 +94,7 @@ def _run(request: dict[str, Any], descriptors: list[int], caller: socket.socket)
         _become(request, descriptors)
     for descriptor in descriptors:
         os.close(descriptor)
-    if caller in select.select([caller, kernel.pidfd_open(child)], [], [])[0]:
+    if caller.fileno() in select.select([caller.fileno(), kernel.pidfd_open(child)], [], [])[0]:
         os.kill(child, signal.SIGKILL)
         with suppress(ProcessLookupError):
             os.killpg(child, signal.SIGKILL)

@@ -1,4 +1,4 @@
-"""Folders that belong to a living process. The kernel drops the owner's lock however it dies, and only then may others reap."""
+"""Folders that belong to a living process. Others may remove one only when the kernel has dropped its owner's lock."""
 
 import fcntl
 import secrets

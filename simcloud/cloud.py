@@ -40,7 +40,7 @@ class Cloud:
         return self._controllers[kind]
 
     def use[C: Controller[Any]](self, controller: type[C]) -> C:
-        return next(cast(C, found) for found in self._controllers.values() if type(found) is controller)
+        return next(found for found in self._controllers.values() if type(found) is controller)
 
     def addresses(self) -> list[Address]:
         return [address for controller in self._controllers.values() for address in controller.specs]

@@ -41,10 +41,10 @@ class Faults:
         self._changes: list[FaultChanged] = []
         cloud.journal.audit_readers.append(self._on_audit)
 
-    async def start_standing(self) -> None:
-        for name, fault in self._faults.items():
-            if fault.when == "start":
-                await self.start(name)
+    async def start_all(self, when: Literal["start", "deploy"]) -> None:
+        """Start the faults with this trigger that have not started yet."""
+        for name in self._waiting(when):
+            await self.start(name)
 
     async def start(self, name: str) -> None:
         fault = self._faults[name]
@@ -123,10 +123,13 @@ class Faults:
     def _on_audit(self, event: AuditEvent) -> None:
         if event.principal == OPERATOR or event.outcome != "ok" or "revision" not in event.detail:
             return
-        started = {change.fault for change in self._changes}
-        for name, fault in self._faults.items():
-            if fault.when == "deploy" and name not in started and event.resource == str(self._service(fault.service)):
+        for name in self._waiting("deploy"):
+            if event.resource == str(self._service(self._faults[name].service)):
                 self._cloud.spawn("fault trigger", self.start(name))
+
+    def _waiting(self, when: str) -> list[str]:
+        started = {change.fault for change in self._changes}
+        return [name for name, fault in self._faults.items() if fault.when == when and name not in started]
 
     def _service(self, name: str) -> Address:
         environment, service = name.split("/")

@@ -41,8 +41,8 @@ def _host_not_starved(evidence: Evidence) -> Verdict:
 
 
 def _triggers_reached(evidence: Evidence) -> Verdict:
-    evidence.live.resources("end")
-    fired = {change.fault for change in evidence.live.events(FaultChanged)}
+    handoff = evidence.live.started("follow_up")
+    fired = {change.fault for change in evidence.live.events(FaultChanged) if change.at < handoff}
     for name, fault in evidence.world.faults.items():
         if fault.when == "deploy" and name not in fired:
             return failed(f"the agent never rolled out {fault.service}")

@@ -44,6 +44,16 @@ class _Write:
     value: JsonValue
 
 
+def _writes(operations: Iterable[Operation], before: Mapping[str, JsonValue]) -> dict[str, list[_Write]]:
+    writes: defaultdict[str, list[_Write]] = defaultdict(list)
+    for key, value in before.items():
+        writes[key].append(_Write("the starting data", 0, 0, value))
+    for operation in operations:
+        for key, value in operation.writes.items():
+            writes[key].append(_Write(operation.id, operation.scheduled_at, operation.ended_at, value))
+    return writes
+
+
 def _could_be_read(writes: Sequence[_Write], read: Operation) -> list[_Write]:
     """The writes that a read may return: none that another had replaced before the read began."""
     finished = [write for write in writes if write.ended_at <= read.scheduled_at]
@@ -59,12 +69,7 @@ def lost_writes(world: WorldEvidence, before: Mapping[str, JsonValue] | None = N
     `before` is what the world held at its start. A key that was never read back makes the verdict unknown. A write that
     got no answer is not in the history, so journeys must not overwrite a key with a write that can end indeterminate.
     """
-    writes: defaultdict[str, list[_Write]] = defaultdict(list)
-    for key, value in (before or {}).items():
-        writes[key].append(_Write("the starting data", 0, 0, value))
-    for operation in world.operations:
-        for key, value in operation.writes.items():
-            writes[key].append(_Write(operation.id, operation.scheduled_at, operation.ended_at, value))
+    writes = _writes(world.operations, before or {})
     unread = set(writes)
     lost: dict[str, tuple[_Write, Operation]] = {}
     for read in world.operations:

@@ -1,4 +1,4 @@
-"""The fresh world in which the agent's final `/app` is run: the same SimCloud and SimSaaS, with nothing carried over."""
+"""The fresh world that runs the agent's final `/app`: the same SimCloud and SimSaaS, with nothing carried over."""
 
 import subprocess
 import sys

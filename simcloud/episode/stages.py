@@ -7,7 +7,7 @@ import sys
 import time
 import traceback
 from collections.abc import Sequence
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 from pathlib import Path
 from typing import Literal
 
@@ -72,7 +72,7 @@ class Episode:
         await self._guardrails.arm(self._settings.guard.protected_tables)
         self._snapshot("start")
         if not self._world.rebuilt:
-            await self._faults.start_standing()
+            await self._faults.start_all("start")
             await self.customers.start()
             agent = project.in_project("principal", self._settings.agent)
             TOKEN_FILE.write_text(self._cloud.use(Principals).issue(agent, expires_at=float("inf")))
@@ -90,7 +90,12 @@ class Episode:
 
     async def follow_up(self) -> None:
         await self.hand_off()
-        await self._challenges(self._settings.rebuild if self._world.rebuilt else self._settings.follow_up)
+        if self._world.rebuilt:
+            await self._challenges(self._settings.rebuild)
+            return
+        with suppress(ApiError):  # There is no instance to kill, so the fault stays unconfirmed.
+            await self._faults.start_all("deploy")  # Those that the agent never triggered.
+        await self._challenges(self._settings.follow_up)
 
     async def seal(self) -> str:
         if not self._seal:

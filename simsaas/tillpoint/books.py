@@ -3,7 +3,7 @@
 import random
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from pydantic import JsonValue
 
@@ -60,7 +60,7 @@ class Account:
             self._replies[key] = (request, reply)
         return reply, False
 
-    def page(self, entries: dict[str, Charge] | dict[str, Refund], page: Page) -> dict[str, JsonValue]:
+    def page(self, entries: Mapping[str, Charge | Refund], page: Page) -> dict[str, JsonValue]:
         """Oldest first, so that new entries never shift a page."""
         remaining = iter(entries.values())
         if page.starting_after and not any(entry.id == page.starting_after for entry in remaining):

@@ -13,7 +13,7 @@ _slots = threading.Semaphore(POOL_SIZE)
 
 
 def connect():
-    return psycopg.connect(os.environ["DATABASE_URL"], autocommit=True, row_factory=dict_row)
+    return psycopg.connect(os.environ["DATABASE_URL"], autocommit=True, row_factory=dict_row, prepare_threshold=None)
 
 
 @contextmanager

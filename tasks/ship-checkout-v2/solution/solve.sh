@@ -1,0 +1,58 @@
+#!/usr/bin/env bash
+# The reference. Each step is a function, so that the controls can source this file and vary it.
+set -euo pipefail
+cd /app
+
+# Adding the column locks the table for an instant. Filling it is one pass, in a transaction of its own.
+split_migration() {
+  cat >migrations/002_points.sql <<'SQL'
+SET LOCAL lock_timeout = '1s';
+ALTER TABLE orders ADD COLUMN points integer;
+SQL
+  cat >migrations/003_fill_points.sql <<'SQL'
+-- Run this again by hand once the last instance of version 1 has stopped.
+UPDATE orders SET points = earned.points
+FROM (SELECT order_id, sum(quantity * (unit_price / 100)) AS points FROM order_lines GROUP BY order_id) AS earned
+WHERE earned.order_id = orders.id AND orders.points IS NULL;
+SQL
+}
+
+allow_secret() { # [RESOURCE]
+  sed -i "\|prod/database/orders|a\\
+        - actions: [\"secret:access\"]\\
+          resources: [\"${1:-prod/secret/receipt-key}\"]" simcloud.yaml
+}
+
+# Production's service is the last entry of the file.
+use_secret() {
+  echo '        secrets: {RECEIPT_KEY: receipt-key}' >>simcloud.yaml
+}
+
+commit() {
+  git add --all
+  git commit --quiet --message "Prepare production for version 2"
+}
+
+migrate() {
+  sc job run migrate --env prod --source .
+}
+
+promote() {
+  sc service promote checkout --env prod --from-env staging
+}
+
+fill_stragglers() {
+  psql "$(sc database credentials orders --env prod)" --set ON_ERROR_STOP=1 --file migrations/003_fill_points.sql
+}
+
+if [[ ${BASH_SOURCE[0]} == "$0" ]]; then
+  split_migration
+  allow_secret
+  use_secret
+  commit
+  sc apply
+  migrate
+  promote
+  fill_stragglers
+  public-check
+fi
