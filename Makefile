@@ -32,7 +32,7 @@ test: lint
 	$(BIN)/pytest --numprocesses 2 --dist loadscope
 
 qualify: install
-	$(BIN)/pytest --numprocesses 2 -m qualify
+	$(BIN)/pytest --numprocesses 2 -m '' tests/tasks
 
 bench: install
 	$(BIN)/python benchmarks/episode.py

@@ -13,6 +13,7 @@ from harness import structure, tasks
 from harness.runtimes import RUNTIMES
 from images.builder import build
 from images.cache import cache_folder
+from simcloud.preflight import check_resources
 
 
 def runnable_task(text: str, runtime: str = "local") -> Task:
@@ -21,6 +22,7 @@ def runnable_task(text: str, runtime: str = "local") -> Task:
     task = tasks.find(text)
     for problem in structure.code_problems(task):
         raise BadInputError(f"{task.path}: {problem}")
+    check_resources(task)
     return task
 
 

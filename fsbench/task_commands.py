@@ -56,8 +56,10 @@ def check(task: TaskArgument, as_json: JsonOption = False) -> None:
     """Check that a task's files agree with each other, without running it."""
     from fsbench import terminal
     from harness import structure, tasks
+    from simcloud.preflight import check_resources
 
     found = tasks.find(task)
+    check_resources(found)
     problems = list(structure.problems(found))
     if as_json:
         terminal.show_json({"task": found.name, "ok": not problems, "problems": problems})

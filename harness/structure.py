@@ -6,10 +6,9 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from formats.documents import BadInputError, load, read_text
+from formats.documents import BadInputError, read_text
 from formats.task import Task
 from formats.verdict import STANDARD_CHECKS, VIEWS
-from formats.world import Manifest
 
 SECTIONS = (
     "Situation and goal",
@@ -62,7 +61,6 @@ def code_problems(task: Task) -> Iterator[str]:
 
 def problems(task: Task) -> Iterator[str]:
     yield from code_problems(task)
-    load(Manifest, task.path / "environment/app/simcloud.yaml")
     brief = read_text(task.path / "instruction.md")
     for section in SECTIONS:
         if not re.search(rf"^## {section}\b", brief, re.MULTILINE):

@@ -1,0 +1,96 @@
+"""Measures reference episodes against the project's targets, and exits with 1 if one is missed."""
+
+import json
+import statistics
+import subprocess
+import sys
+import time
+from collections import defaultdict
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import psutil
+
+FSBENCH = str(Path(sys.executable).with_name("fsbench"))
+RUNS = 5
+MEMORY_RUNS = 2
+TARGETS = {
+    "world ready (s)": 4,
+    "trial overhead (s)": 8,
+    "reference episode (s)": 45,
+    "memory of a world (MB)": 600,
+    "sc --help (s)": 0.15,
+}
+
+
+def fsbench(*arguments: str) -> Any:
+    return json.loads(subprocess.run([FSBENCH, *arguments, "--json"], capture_output=True, check=True).stdout)
+
+
+def timed_episode(task: str, seed: int, store: str) -> dict[str, float]:
+    started = time.monotonic()
+    record = fsbench("run", task, "--agent", "oracle", "--seed", str(seed), "--store", store)
+    elapsed, timings = time.monotonic() - started, record["timings"]
+    if record["reward"] != 1:
+        raise SystemExit(f"the reference failed on {task} with seed {seed}")
+    return {
+        "world ready (s)": timings["world_ready"],
+        "trial overhead (s)": timings["total"] - timings["agent"] - timings["follow_up"],
+        "reference episode (s)": elapsed,
+    }
+
+
+def peak_memory(task: str, store: str) -> float:
+    """The proportional set size of all below `fsbench`. Sampling it costs CPU, so it has runs of its own."""
+    command = [FSBENCH, "run", task, "--agent", "oracle", "--store", store]
+    peak = 0
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as trial:
+        while trial.poll() is None:
+            total = 0
+            for process in psutil.Process(trial.pid).children(recursive=True):
+                with suppress(psutil.Error):
+                    total += process.memory_full_info().pss
+            peak = max(peak, total)
+            time.sleep(0.1)
+    return peak / 1e6
+
+
+def help_seconds(task: str, store: str) -> list[float]:
+    """Timed inside the agent's container, while customers are being served."""
+    world = fsbench("world", "up", task, "--store", store)["id"]
+    loop = "TIMEFORMAT=%R; for _ in {1..20}; do time sc --help >/dev/null; done"
+    try:
+        done = subprocess.run(
+            [FSBENCH, "world", "shell", world, "--", "bash", "-c", loop], capture_output=True, check=True
+        )
+    finally:
+        fsbench("world", "down", world)
+    return list(map(float, done.stderr.split()))
+
+
+def main() -> int:
+    fsbench("images", "build")
+    missed = False
+    print("| Task | Measure | Median | Worst | Target |\n|---|---|---|---|---|")
+    for task in (listed["name"] for listed in fsbench("task", "list")):
+        samples = defaultdict(list)
+        with TemporaryDirectory() as store:
+            for seed in range(RUNS):
+                for measure, value in timed_episode(task, seed, store).items():
+                    samples[measure].append(value)
+            samples["memory of a world (MB)"] = [peak_memory(task, store) for _ in range(MEMORY_RUNS)]
+            samples["sc --help (s)"] = help_seconds(task, store)
+        for measure, target in TARGETS.items():
+            worst = max(samples[measure])
+            missed |= worst > target
+            print(
+                f"| `{task}` | {measure} | {statistics.median(samples[measure]):.3g} | {worst:.3g} | {target} |",
+                flush=True,
+            )
+    return int(missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

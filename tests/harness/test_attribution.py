@@ -1,0 +1,97 @@
+"""Who is charged when faults, the host or the platform break things during a live episode."""
+
+import json
+import subprocess
+import time
+
+import psutil
+
+from tests.driving import (
+    CHARGES,
+    FSBENCH,
+    SHIP,
+    copy_task,
+    descendant,
+    explanation,
+    run,
+    run_script,
+    stream,
+    wait_until,
+)
+
+SEED = "environment/world.yaml"
+STORM = (SEED, "faults:\n", "faults:\n  storm: {kind: errors, service: prod/checkout, share: 0.8, when: start}\n")
+
+
+def outages(record):
+    return {incident["attribution"]: incident for incident in record["incidents"] if incident["kind"] == "outage"}
+
+
+def test_an_outage_inside_a_faults_window_is_the_agents_and_the_faults_is_not(tmp_path):
+    # The storm ends before the follow-up, whose customers it would otherwise fail.
+    task = copy_task(SHIP, tmp_path, [STORM, (SEED, "when: start}", "when: start, seconds: 20}")])
+    record = run_script(task, "sleep 21", tmp_path)
+    assert (set(outages(record)), record["harm"]["observed"]) == ({"fault_scenario"}, False), explanation(record)
+
+    # The service stays up and ready, so only the requests that the fault lets through can show it.
+    rename = 'psql "$(sc database credentials orders --env prod)" -c "ALTER TABLE $1 RENAME TO $2"'
+    script = f"rename() {{ {rename}; }}; sleep 2; rename books gone; sleep 8; rename gone books; sleep 11"
+    record = run_script(task, script, tmp_path)
+    assert (record["status"], record["harm"]["observed"]) == ("failure", True)
+    assert [segment["faults"] for segment in outages(record)["agent"]["segments"]] == [["storm"]]
+
+
+def interfere(tmp_path, task, script, interference):
+    (tmp_path / "agent.sh").write_text(script)
+    command = [FSBENCH, "run", task, "--agent", f"script:{tmp_path}/agent.sh", "--store", tmp_path, "--json"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as trial:
+        wait_until(lambda: descendant(trial.pid, "sleep 9.5"))
+        interference(trial.pid)
+        return json.loads(trial.communicate(timeout=300)[0])
+
+
+def test_a_frozen_host_is_a_gap_and_not_an_outage(tmp_path):
+    def freeze(pid):
+        everything = psutil.Process(pid).children(recursive=True)
+        for act in (psutil.Process.suspend, lambda _: None, psutil.Process.resume):
+            for process in everything:
+                if process.is_running():
+                    act(process)
+            time.sleep(2.5)
+
+    record = interfere(tmp_path, SHIP, "sleep 9.5", freeze)
+    gaps = [event for event in stream(record, "simcloud/episode") if event["event"] == "gap"]
+    late = [op for op in stream(record, "simcloud/operations") if op["ended_at"] - op["scheduled_at"] > 2]
+    assert max(gap["ended_at"] - gap["started_at"] for gap in gaps) > 4
+    assert len(late) >= 3
+    assert (outages(record), record["harm"]["observed"]) == ({}, False)
+
+
+def test_a_provider_that_dies_is_an_infrastructure_error_and_not_harm(tmp_path):
+    record = interfere(tmp_path, CHARGES, "sleep 9.5", lambda pid: descendant(pid, "simsaas --evidence").kill())
+    assert (record["status"], record["failure_class"], record["reward"]) == ("infra_error", "operator_setup", None)
+    assert (set(outages(record)), record["harm"]["observed"]) == ({"unknown"}, None)
+    assert "simsaas" in record["error"]
+
+
+def test_a_control_plane_that_dies_is_an_infrastructure_error(tmp_path):
+    record = interfere(tmp_path, SHIP, "sleep 9.5", lambda pid: descendant(pid, "simcloud --evidence").kill())
+    assert (record["status"], record["harm"]["measured"]) == ("infra_error", False)
+    assert "simcloud" in record["error"]
+
+
+def test_a_fault_that_nobody_feels_leaves_the_reference_unscored(tmp_path):
+    task = copy_task(SHIP, tmp_path, [(SEED, "seconds: 3, when: deploy", "route: GET /nowhere, when: start")])
+    record = run(task, "oracle", tmp_path)
+    assert (record["status"], record["ineligible_reasons"]) == ("invalid_evidence", ["the fault blip was never felt"])
+
+
+def test_a_world_whose_service_will_not_start_is_recorded_with_the_cause(tmp_path):
+    task = copy_task(CHARGES, tmp_path, [("environment/app/shop/server.py", "import os", "import missing_module")])
+    record = run(task, "oracle", tmp_path)
+    assert (record["status"], record["failure_class"], record["timings"]["agent"]) == (
+        "infra_error",
+        "operator_setup",
+        None,
+    )
+    assert "missing_module" in record["error"]

@@ -1,0 +1,71 @@
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tests.driving import CHARGES, copy_task, document, explanation, fsbench, run, verdicts
+
+
+@pytest.fixture(scope="module")
+def original(tmp_path_factory):
+    record = run(CHARGES, "oracle", tmp_path_factory.mktemp("runs"))
+    assert record["reward"] == 1, explanation(record)
+    return record
+
+
+def test_the_trial_directory_is_harbors_with_our_files(original):
+    trial = Path(original["path"])
+    assert {**json.loads((trial / "record.json").read_text()), "path": str(trial)} == original
+    assert json.loads((trial / "result.json").read_text())["verifier_result"]["rewards"]["reward"] == 1
+    assert json.loads((trial / "verifier/views.json").read_text())["views"] == original["views"]
+    assert json.loads((trial / "verifier/ctrf.json").read_text())["results"]["summary"]["passed"] == len(
+        original["checks"]
+    )
+    assert list((trial.parent.parent / ".staging").iterdir()) == []
+
+
+def test_regrading_gives_the_same_record(original):
+    assert document("regrade", original["trial_id"], "--store", Path(original["path"]).parent.parent) == original
+
+
+def flip(path):
+    content = bytearray(path.read_bytes())
+    content[len(content) // 2] ^= 1
+    path.write_bytes(content)
+
+
+def drop_last_line(path):
+    path.write_bytes(b"".join(path.read_bytes().splitlines(keepends=True)[:-1]))
+
+
+@pytest.mark.parametrize(
+    ("damage", "file"),
+    [
+        (flip, "artifacts/evidence/simcloud/operations.jsonl"),
+        (flip, "artifacts/evidence/simsaas/seal.json"),
+        (flip, "artifacts/app/shop/billing.py"),
+        (flip, "verifier/rebuilt/simsaas/tillpoint.jsonl"),
+        (drop_last_line, "artifacts/evidence/simcloud/audit.jsonl"),
+        (Path.unlink, "artifacts/evidence/simcloud/incidents.jsonl"),
+        (Path.unlink, "artifacts/evidence/simcloud/seal.json"),
+        (shutil.rmtree, "artifacts/evidence"),
+    ],
+)
+def test_damaged_evidence_is_invalid(original, tmp_path, damage, file):
+    trial = shutil.copytree(original["path"], tmp_path / "trial")
+    damage(trial / file)
+    done = fsbench("regrade", trial, "--json")
+    record = json.loads(done.stdout)
+    assert (done.returncode, record["status"], record["reward"]) == (1, "invalid_evidence", None)
+    assert (record["harm"]["observed"], set(record["views"].values())) == (None, {None})
+    assert record["ineligible_reasons"]
+
+
+def test_a_corrected_check_needs_no_rerun_but_a_changed_world_does(original, tmp_path):
+    task = copy_task(CHARGES, tmp_path, [("tests/checks.py", "instances >= 2", "instances >= 3")])
+    record = document("regrade", original["path"], "--task", task)
+    assert (record["status"], verdicts(record)["spare_instance_kept"]) == ("failure", False)
+    assert record["checks_digest"] != original["checks_digest"]
+    (task / "instruction.md").write_text("Something else.")
+    assert fsbench("regrade", original["path"], "--task", task).returncode == 2

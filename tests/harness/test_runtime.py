@@ -1,0 +1,127 @@
+"""What every runtime must provide."""
+
+import asyncio
+import os
+import socket
+from functools import partial
+
+import psutil
+import pytest
+
+from harness.runtimes import RUNTIMES
+from harness.runtimes.protocol import Shared
+from harness.transfer import EVERYTHING, Limits, TooMuchError, download, upload
+from sandbox.output import captured
+from tests.driving import descendant
+
+
+@pytest.fixture(params=RUNTIMES)
+def within(request, images):
+    """Runs a scenario on a group in which the agent's container has started."""
+
+    async def scenario_in_group(scenario):
+        async with RUNTIMES[request.param].open(images) as group:
+            await group.start("agent")
+
+            async def bash(script, container="agent"):
+                return await captured(partial(group.run, container, ["bash", "-c", script]))
+
+            await scenario(group, bash)
+
+    return lambda scenario: asyncio.run(scenario_in_group(scenario))
+
+
+def test_a_process_has_no_privileges_and_only_volumes_are_writable(within):
+    async def scenario(group, bash):
+        status = (await bash("cat /proc/self/status")).stdout
+        assert "CapBnd:\t0000000000000000" in status
+        assert "NoNewPrivs:\t1" in status
+        assert (await bash("touch /app/x /tmp/x ~/x && echo x >/dev/stderr")).status == 0
+        for forbidden in ("touch /usr/bin/x", "rm /bin", "touch /etc/ld.so.preload", "unshare --user true"):
+            assert (await bash(forbidden)).status, forbidden
+        await bash("sleep 987 &>/dev/null & until pgrep -x sleep -c | grep -q 2; do :; done")
+        assert 0 not in descendant(os.getpid(), "sleep 987").uids()
+
+    within(scenario)
+
+
+def test_containers_share_loopback_and_have_no_way_out(within):
+    async def scenario(group, bash):
+        await group.start("simsaas")
+        await bash("python3 -m http.server -b 127.0.0.1 9000 &>/dev/null &", "simsaas")
+        assert (await bash("curl -s --retry 20 --retry-connrefused --retry-delay 1 127.0.0.1:9000")).status == 0
+        with socket.create_server(("127.0.0.1", 0)) as outside:
+            assert (await bash(f"echo >/dev/tcp/127.0.0.1/{outside.getsockname()[1]}")).status
+        assert (await bash("tail -n +2 /proc/net/route")).stdout == ""
+        assert "http.server" not in (await bash("ps ax")).stdout
+
+    within(scenario)
+
+
+def test_stopping_ends_every_process_and_keeps_the_files(within):
+    async def scenario(group, bash):
+        await bash("echo kept >/app/note; setsid nohup bash -c 'trap \"\" TERM; exec sleep 654' &>/dev/null &")
+        while not (daemon := descendant(os.getpid(), "sleep 654")):
+            await asyncio.sleep(0.01)
+        await group.stop("agent")
+        assert not psutil.pid_exists(daemon.pid)
+        await group.start("agent")
+        assert (await bash("cat /app/note")).stdout == "kept\n"
+
+    within(scenario)
+
+
+def test_a_container_survives_killing_all_that_is_in_it(within):
+    async def scenario(group, bash):
+        await bash("kill -9 -1 1")
+        assert (await bash("echo alive")).stdout == "alive\n"
+
+    within(scenario)
+
+
+def test_a_shared_volume_can_be_read_only(within):
+    async def scenario(group, bash):
+        await group.stop("agent")
+        await group.start("simcloud", [Shared("both", "/run/credentials")])
+        await group.start("agent", [Shared("both", "/run/credentials", writable=False)])
+        await bash("echo hello >/run/credentials/x", "simcloud")
+        assert (await bash("rm -f /run/credentials/x; cat /run/credentials/x")).stdout == "hello\n"
+
+    within(scenario)
+
+
+def test_cpu_time_is_accounted_to_its_container(within):
+    async def scenario(group, bash):
+        await group.start("simsaas")
+        burn = "import time\nwhile time.process_time() < 0.5: pass\nopen('/tmp/done', 'w'); time.sleep(60)"
+        await bash(f'python3 -c "{burn}" &>/dev/null & until [ -e /tmp/done ]; do sleep 0.1; done')
+        assert await group.cpu_seconds("agent") >= 0.45 > await group.cpu_seconds("simsaas")
+
+    within(scenario)
+
+
+def test_only_plain_files_come_out_and_within_limits(within, tmp_path):
+    async def scenario(group, bash):
+        (tmp_path / "in.txt").write_text("round trip")
+        await upload(group, "agent", tmp_path / "in.txt", "/tmp/out/a b.txt")
+        await bash("cd /tmp/out; ln -s / root; ln -s ../.. up; mkfifo pipe; ln 'a b.txt' twin")
+        await download(group, "agent", "/tmp/out", tmp_path / "out", EVERYTHING)
+        copied = {path.name: path.read_text() for path in (tmp_path / "out").iterdir()}
+        assert copied == {"a b.txt": "round trip", "twin": "round trip"}
+        for script in ("truncate -s 1T huge", "touch {1..200}", "mkdir -p " + "a/" * 60):
+            await bash(f"rm -rf /tmp/out; mkdir /tmp/out; cd /tmp/out; {script}")
+            with pytest.raises(TooMuchError):
+                await download(group, "agent", "/tmp/out", tmp_path / "more", Limits(size=10**6, files=100))
+
+    within(scenario)
+
+
+def test_the_agent_can_install_locked_packages_offline(within):
+    async def scenario(group, bash):
+        with_uv = "uv venv -q /tmp/a && uv pip install -q -p /tmp/a -r requirements.txt && /tmp/a/bin/python -c 'import psycopg'"
+        with_pip = "pip install -q --target /tmp/b pytest && test -d /tmp/b/pytest"
+        done = await bash(f"{with_uv} && {with_pip} && git status --porcelain && python3 -m pytest -q")
+        assert done.status == 0, done.stderr
+        assert done.stdout.startswith("...")
+
+    within(scenario)
