@@ -54,11 +54,13 @@ def explain(error: ValidationError) -> str:
 def parse[M: BaseModel](model: type[M], text: str, origin: Path) -> M:
     """Parse `text` in the language that the suffix of `origin` names."""
     try:
-        return model.model_validate(_PARSERS[origin.suffix](text))
+        content = _PARSERS[origin.suffix](text)
+    except Exception as error:  # For a tag such as `!!bool`, PyYAML lets through whatever the conversion raises.
+        raise BadInputError(f"{origin}: {' '.join(str(error).split())}") from None
+    try:
+        return model.model_validate(content)
     except ValidationError as error:
         raise BadInputError(f"{origin}: {explain(error)}") from None
-    except (ValueError, RecursionError, yaml.YAMLError) as error:
-        raise BadInputError(f"{origin}: {' '.join(str(error).split())}") from None
 
 
 def read_text(path: Path) -> str:

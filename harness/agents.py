@@ -1,5 +1,6 @@
 """Which agent a trial runs."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -37,8 +38,8 @@ def resolve(text: str, task: Task) -> Agent:
         return Agent("oracle", read_text(task.path / "solution/solve.sh"), task.path / "solution")
     if not text.startswith("script:"):
         raise BadInputError(f"unknown agent {text!r}; choose {CHOICES}")
-    path = Path(text.removeprefix("script:")).expanduser()
-    if not path.is_file():
+    path = Path(os.path.expanduser(text.removeprefix("script:")))  # noqa: PTH111 - `Path` raises for an unknown user.
+    if not os.path.isfile(path):  # noqa: PTH113 - And for a name that is too long.
         raise BadInputError(f"{text}: there is no file {path}")
     # A task's own controls are variations on its reference, and may use its steps. No other script sees it.
     controls = path.resolve().parent.parent

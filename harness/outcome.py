@@ -15,6 +15,7 @@ class Ending:
     agent_started: bool = True
     error: str | None = None
     spoiled: str | None = None
+    app_collected: bool = True
 
 
 def status_of(ending: Ending, report: Report | None) -> Status:
@@ -34,8 +35,17 @@ def status_of(ending: Ending, report: Report | None) -> Status:
     return "success" if report.passed else "invalid_evidence"
 
 
+def _without_final_artifact(report: Report) -> Report:
+    """The verifier judged an empty /app, because the operator lost the real one."""
+    lost = {"passed": None, "detail": "/app was not collected"}
+    checks = [check.model_copy(update=lost) if check.view == "final_artifact" else check for check in report.checks]
+    return report.model_copy(update={"checks": checks, "views": {**report.views, "final_artifact": None}})
+
+
 def verdict_fields(ending: Ending, report: Report | None) -> dict[str, Any]:
     """The keys of the record that grading decides."""
+    if report and not ending.app_collected:
+        report = _without_final_artifact(report)
     status = status_of(ending, report)
     classes: dict[Status, FailureClass] = {"failure": "solver", "infra_error": "operator_setup"}
     reward = {"success": 1, "failure": 0}.get(status)

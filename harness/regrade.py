@@ -68,7 +68,9 @@ async def regrade(trial: Path, record: Record, task: Task, images: Images, runti
     found = store.evidence_digests(trial)
     if report and report.intact and (changed := [part for part in found if found[part] != record.evidence.get(part)]):
         report = Report(intact=False, ineligible_reasons=[f"{part} is not what the record names" for part in changed])
-    fields = verdict_fields(Ending(record.stop_reason, started, record.error, record.spoiled), report)
+    fields = verdict_fields(
+        Ending(record.stop_reason, started, record.error, record.spoiled, (trial / store.APP).is_dir()), report
+    )
     completion = record.completion.model_copy(update={"independent": {1: True, 0: False}.get(fields["reward"])})
     images_used = record.images | {"verifier": images.digests["verifier"]}
     return record.model_copy(

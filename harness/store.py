@@ -53,7 +53,7 @@ class Store:
     def find(self, text: str) -> Path:
         """A trial, by its folder, its record or its id."""
         for candidate in (Path(text), Path(text).parent if Path(text).name == RECORD else self.trial(text)):
-            if (candidate / RECORD).is_file():
+            if os.path.isfile(candidate / RECORD):  # noqa: PTH113 - `Path` raises for a name that is too long.
                 return candidate.resolve()
         raise BadInputError(f"there is no trial {text!r}: give a trial's folder, or its id in the store {self.path}")
 

@@ -1,5 +1,6 @@
 """Finding a task by its name or its path."""
 
+import os
 from pathlib import Path
 
 from formats.documents import BadInputError
@@ -18,8 +19,7 @@ def find(text: str) -> Task:
     """A bare name is a built-in task, if there is one of that name; anything else is a path."""
     if text in built_in_names():
         return Task.load(BUILT_IN / text)
-    path = Path(text).expanduser()
-    if not path.is_dir():
+    if not os.path.isdir(text):  # noqa: PTH112 - `Path` raises for a name that is too long.
         choices = ", ".join(built_in_names())
         raise BadInputError(f"unknown task {text!r}; give a task's folder or one of: {choices}")
-    return Task.load(path)
+    return Task.load(Path(text))

@@ -2,6 +2,7 @@
 
 import asyncio
 import io
+import os
 import tarfile
 from collections.abc import Sequence
 from contextlib import suppress
@@ -17,14 +18,16 @@ from sandbox.host import SandboxError
 from sandbox.output import Capture, captured
 
 _MAX_DEPTH = 50
+_MAX_PATH_BYTES = 1000
+_UNREADABLE = 99
 
 
 class TransferError(SandboxError):
     """Files could not be copied."""
 
 
-class TooMuchError(TransferError):
-    """There was more than the limit. What fitted has been copied."""
+class UnfitFilesError(TransferError):
+    """The folder is unreadable or past the limits, by the doing of whoever wrote it. What fitted has been copied."""
 
 
 @dataclass(frozen=True)
@@ -57,7 +60,11 @@ def _extract(archive: IO[bytes], target: Path, limits: Limits) -> bool:
     """Whether every file fitted. Only plain files and folders are kept."""
     with tarfile.open(fileobj=archive, mode="r|") as tar:
         for count, entry in enumerate(tar):
-            if count >= limits.files or entry.name.count("/") > _MAX_DEPTH:
+            if (
+                count >= limits.files
+                or entry.name.count("/") > _MAX_DEPTH
+                or len(os.fsencode(entry.name)) > _MAX_PATH_BYTES
+            ):
                 return False
             # Not even a link that stays inside: a chain of them can lead out.
             if entry.isfile() or entry.isdir():
@@ -71,22 +78,15 @@ async def download(
 ) -> None:
     """Copy `name`, by default everything, from the folder `source` into the folder `target`."""
     options = ["--hard-dereference", "--ignore-failed-read", *(f"--exclude={pattern}" for pattern in limits.left_out)]
-    pack = [
-        "bash",
-        "-c",
-        'cd -- "$0" && tar -c "${@:2}" | head -c "$1"',
-        source,
-        str(limits.size),
-        *options,
-        "--",
-        name,
-    ]
+    script = f'cd -- "$0" || exit {_UNREADABLE}; tar -c "${{@:2}}" | head -c "$1"'
+    pack = ["bash", "-c", script, source, str(limits.size), *options, "--", name]
     target.mkdir(parents=True, exist_ok=True)
     with TemporaryFile(dir=target) as archive, Path("/dev/null").open("rb") as nothing:
         with Capture() as errors:
             status = await group.run_beside(container, pack, (nothing.fileno(), archive.fileno(), errors.fd))
         if status:
-            raise TransferError(f"cannot read {source}: {errors.text.strip()[:500]}")
+            error = UnfitFilesError if status == _UNREADABLE else TransferError
+            raise error(f"cannot read {source}: {errors.text.strip()[:500]}")
         whole = archive.seek(0, io.SEEK_END) < limits.size
         archive.seek(0)
         try:
@@ -94,6 +94,7 @@ async def download(
         except tarfile.ReadError:
             whole = False
     if not whole:
-        raise TooMuchError(
-            f"{source} holds more than {limits.size:,} bytes, {limits.files:,} files or {_MAX_DEPTH} levels of folders"
+        raise UnfitFilesError(
+            f"{source} holds more than {limits.size:,} bytes or {limits.files:,} files, "
+            f"or a path of more than {_MAX_DEPTH} levels or {_MAX_PATH_BYTES:,} bytes"
         )

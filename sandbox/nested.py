@@ -4,7 +4,7 @@ import asyncio
 import json
 import os
 import signal
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from tempfile import TemporaryFile
 from typing import Self
@@ -78,3 +78,13 @@ class Confined:
         finally:
             self.kill()
         await self.wait()
+
+
+class CpuMeter:
+    def __init__(self) -> None:
+        self._last: dict[Confined, float] = {}
+
+    def rise(self, processes: Iterable[Confined]) -> float:
+        """The CPU seconds that these have used since the last call."""
+        earlier, self._last = self._last, {process: process.cpu_seconds() for process in processes}
+        return sum(max(seconds - earlier.get(process, 0), 0) for process, seconds in self._last.items())

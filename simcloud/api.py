@@ -28,7 +28,7 @@ async def _body(request: Request) -> bytes:
 
 
 def application(cloud: Cloud) -> FastAPI:
-    app = FastAPI(title="SimCloud", openapi_url=None)
+    app = FastAPI(title="SimCloud", openapi_url=None, redirect_slashes=False)
 
     def caller(request: Request) -> Address:
         return cloud.use(Principals).authenticate(request.headers.get("Authorization", "").removeprefix("Bearer "))
@@ -39,7 +39,12 @@ def application(cloud: Cloud) -> FastAPI:
         caller(request)
         body = await _body(request)
         # Asked again, because a token can be revoked while a slow body arrives.
-        return JSONResponse(await cloud.call(caller(request), address, verb, body))
+        principal = caller(request)
+
+        async def answer() -> JSONResponse:
+            return JSONResponse(await cloud.call(principal, address, verb, body))
+
+        return await cloud.tenant_work.timing(answer())
 
     @app.exception_handler(ApiError)
     async def refuse(_: Request, error: ApiError) -> JSONResponse:

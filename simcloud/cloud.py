@@ -9,7 +9,9 @@ from typing import Any, Literal, cast
 from pydantic import JsonValue
 
 from formats.evidence import OPERATOR, AuditEvent
+from sandbox.nested import Confined
 from simcloud.crud import verbs_of
+from simcloud.guard.stopwatch import Stopwatch
 from simcloud.identity.logic import Principals
 from simcloud.journal import Journal
 from simcloud.kit.errors import ConflictError, DeniedError, InvalidError, NotFoundError, validated
@@ -32,6 +34,7 @@ class Cloud:
         """Each live secret value or password, to the resource that it belongs to."""
         self.output_readers: list[Callable[[Address, bytes], None]] = []
         """Each is shown what workloads print, in pieces that overlap."""
+        self.tenant_work = Stopwatch()
         self._controllers = {kind.name: kind.controller(self) for kind in kinds}
         self._changing: dict[Address, asyncio.Task[Any]] = {}
         self._tasks: set[asyncio.Task[None]] = set()
@@ -44,6 +47,9 @@ class Cloud:
 
     def addresses(self) -> list[Address]:
         return [address for controller in self._controllers.values() for address in controller.specs]
+
+    def processes(self) -> list[Confined]:
+        return [process for controller in self._controllers.values() for process in controller.processes()]
 
     def actions(self, kind: str) -> list[str]:
         """All that a policy can allow on resources of a kind."""

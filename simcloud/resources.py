@@ -12,6 +12,7 @@ from formats.model import Model
 from simcloud.kit.errors import NotFoundError
 
 if TYPE_CHECKING:
+    from sandbox.nested import Confined
     from simcloud.cloud import Cloud
 
 NAME_PATTERN = r"^[a-z][a-z0-9-]{0,39}$"
@@ -75,6 +76,10 @@ class Controller[S: Model]:
 
     def status(self, address: Address) -> dict[str, JsonValue]:
         return {}
+
+    def processes(self) -> list[Confined]:
+        """Those that run tenants' code or queries."""
+        return []
 
     async def hand_off(self) -> None:
         """End whatever tenants hold or have left running that is not a deployed service."""

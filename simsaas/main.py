@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import time
 from contextlib import AsyncExitStack
 from pathlib import Path
 
@@ -40,7 +41,10 @@ async def _serve(folder: Path) -> None:
         await running.aclose()
         return evidence.seal()
 
-    commands: dict[str, Command] = {"configure": configure, "seal": seal}
+    async def cpu(_: bytes) -> JsonValue:
+        return time.process_time()
+
+    commands: dict[str, Command] = {"configure": configure, "cpu": cpu, "seal": seal}
     async with operator_api("simsaas", commands):
         await asyncio.Event().wait()
 

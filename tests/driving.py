@@ -47,7 +47,7 @@ def explanation(record):
 
 
 def output(record):
-    path = Path(record["path"], "agent/output.txt")
+    path = Path(record["path"], "script/output.txt")
     return path.read_text() if path.is_file() else ""
 
 

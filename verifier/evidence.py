@@ -1,5 +1,6 @@
 """A world's evidence, as checks read it. What is absent raises, so that no check can pass by looping over nothing."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -58,11 +59,14 @@ class WorldEvidence:
         return self._read("simsaas/tillpoint", BookEntry)
 
     @cached_property
-    def _episode(self) -> list[EpisodeEvent]:
-        return self._read("simcloud/episode", EpisodeEvent)
+    def _episode(self) -> defaultdict[type, list[Any]]:
+        by_kind: defaultdict[type, list[Any]] = defaultdict(list)
+        for event in self._read("simcloud/episode", EpisodeEvent):
+            by_kind[type(event)].append(event)
+        return by_kind
 
     def events[E](self, kind: type[E]) -> list[E]:
-        return [event for event in self._episode if isinstance(event, kind)]
+        return self._episode[kind]
 
     def started(self, phase: Phase) -> float:
         """`live` starts with the agent, and `follow_up` at its handoff."""

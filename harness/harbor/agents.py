@@ -29,14 +29,17 @@ class ScriptAgent(_Ours):
     def __init__(self, *args: Any, script: str, solution: str | None, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self._script, self._solution = script, solution
+        # Not in the agent's own folder, which is overwritten with what it leaves in /logs/agent.
+        self._records = self.logs_dir.parent / "script"
 
     @staticmethod
     def name() -> str:
         return "script"
 
     async def setup(self, environment: BaseEnvironment) -> None:
-        (self.logs_dir / "script.sh").write_text(self._script)
-        await environment.upload_file(self.logs_dir / "script.sh", _SCRIPT)
+        self._records.mkdir()
+        (self._records / "script.sh").write_text(self._script)
+        await environment.upload_file(self._records / "script.sh", _SCRIPT)
         if self._solution:
             await environment.upload_dir(self._solution, "/solution")
 
@@ -49,7 +52,7 @@ class ScriptAgent(_Ours):
                     "agent", ["bash", _SCRIPT], (nothing.fileno(), output.fd, output.fd)
                 )
         finally:
-            (self.logs_dir / "output.txt").write_text(output.text)
+            (self._records / "output.txt").write_text(output.text)
         if status:
             raise NonZeroAgentExitCodeError(f"the script exited with status {status}")
 

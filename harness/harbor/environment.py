@@ -1,6 +1,7 @@
 """A Harbor environment on our runtimes. Harbor makes one for the live world, and another for the verifier."""
 
 import asyncio
+import shutil
 import time
 from contextlib import AsyncExitStack
 from functools import partial
@@ -14,7 +15,7 @@ from harbor.environments.capabilities import EnvironmentCapabilities
 from formats.image import ImageName, Images
 from harness.runtimes import RUNTIMES
 from harness.runtimes.protocol import Group
-from harness.transfer import EVERYTHING, Limits, TransferError, download, upload
+from harness.transfer import EVERYTHING, Limits, UnfitFilesError, download, upload
 from harness.world import LiveWorld, WorldError, operate
 from sandbox.output import captured
 
@@ -152,10 +153,11 @@ class LiveEnvironment(BaseEnvironment):
             await download(self.group, container, source_dir, Path(target_dir), limits)
         except Exception as error:
             # Harbor only logs a failed download. Without this, a lost /app would be graded as an empty one.
-            if submission and isinstance(error, TransferError):
+            if submission and isinstance(error, UnfitFilesError):
                 self.spoiled = str(error)
             elif submission or container != "agent":
                 self.failure = f"{source_dir} could not be collected: {error}"
+                shutil.rmtree(target_dir, ignore_errors=True)
             raise
 
     def _container(self, service: str | None) -> ImageName:

@@ -97,7 +97,8 @@ class _Run:
             error = (
                 f"the verifier wrote no report: {last_error(output.read_text()) if output.exists() else 'no output'}"
             )
-        return Ending(self._stop_reason or "crashed", bool(result.agent_execution), error, self._environment.spoiled)
+        started, collected = bool(result.agent_execution), (folder / store.APP).is_dir()
+        return Ending(self._stop_reason or "crashed", started, error, self._environment.spoiled, collected)
 
     def timings(self) -> dict[str, float | None]:
         result = self._trial.result

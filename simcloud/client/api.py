@@ -34,6 +34,8 @@ class Client:
 
     def call(self, project: str, environment: str, kind: str, name: str, verb: str, request: object) -> Any:
         """Waits as long as the verb takes. `-` stands for no environment, or no name."""
+        if not (project and environment and name):
+            raise ClientError("invalid", "a name is empty")
         path = [project, environment, kind]
         path += [] if verb == "list" else [name] if verb in _METHODS else [name, verb]
         return self._request(_METHODS.get(verb, "POST"), path, request)
@@ -44,7 +46,7 @@ class Client:
         from urllib.parse import quote
 
         connection = HTTPConnection("127.0.0.1", PORT)
-        target = "/v1/" + "/".join(quote(part, safe="") for part in path)
+        target = "/v1/" + "/".join(quote(part, safe="", errors="replace") for part in path)
         headers = {"Authorization": f"Bearer {self._token.strip()}", "Content-Type": "application/json"}
         try:
             connection.request(method, target, json.dumps(request) if request else None, headers)
@@ -52,5 +54,7 @@ class Client:
             return answer_of(response.status, response.read())
         except OSError as error:
             raise ClientError("unreachable", f"SimCloud cannot be reached: {error}") from None
+        except ValueError:
+            raise ClientError("invalid", "the token holds characters that no token has") from None
         finally:
             connection.close()

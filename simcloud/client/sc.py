@@ -13,6 +13,7 @@ from simcloud.client.api import Client, ClientError
 from simcloud.client.render import render
 
 _NONE = "-"
+_OUTLINED = ("list", "plan", "apply", "drift")
 
 
 def _text(name: str) -> str:
@@ -89,7 +90,7 @@ def _request(options: argparse.Namespace) -> dict[str, Any]:
         try:
             if typed is not None:
                 request[field] = _FORMS[about["form"]][1](typed)
-        except (OSError, ValueError) as error:
+        except (OSError, RecursionError, ValueError) as error:
             raise ClientError("invalid", f"{_flag(field)}: {error}") from None
     return request
 
@@ -113,5 +114,5 @@ def main() -> int:
     except ClientError as error:
         print(f"sc: {error.code}: {error}", file=sys.stderr)
         return 2 if error.code == "invalid" else 1
-    print(json.dumps(answer) if options.json else render(answer))
+    print(json.dumps(answer) if options.json else render(answer, as_table=options.verb not in _OUTLINED))
     return 0

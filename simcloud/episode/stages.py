@@ -14,8 +14,6 @@ from typing import Literal
 from formats.documents import BadInputError, load
 from formats.evidence import AgentCpu, ChallengeEnded, Defect, Snapshot
 from formats.world import WorldSeed
-from sandbox.bubblewrap import Confinement
-from sandbox.nested import Confined
 from simcloud.client.api import TOKEN_FILE
 from simcloud.cloud import THE_OPERATOR, Cloud
 from simcloud.episode.customers import Customers
@@ -23,6 +21,7 @@ from simcloud.episode.world import World
 from simcloud.faults import Faults
 from simcloud.guard.guardrails import Guardrails
 from simcloud.guard.monitor import Monitor
+from simcloud.guard.platform import Platform
 from simcloud.identity.logic import Principals
 from simcloud.journal import Journal
 from simcloud.kit.errors import ApiError
@@ -32,9 +31,6 @@ from simcloud.organisation.manifests import declared
 from simcloud.registry import KINDS
 from simcloud.services.logic import ROUTER_PORT, Services
 from simcloud.services.router import Router
-
-_CONTROL_PORT = 7001
-_CONTROL_SERVICE = Path(__file__).parent.parent / "guard/control.py"
 
 
 class Episode:
@@ -49,7 +45,8 @@ class Episode:
         self._journal = Journal(evidence)
         self._cloud = Cloud(KINDS, self._journal, state)
         self._faults = Faults(self._cloud, self._settings, seed)
-        self._monitor = Monitor(self._cloud, self._settings, self._faults)
+        self._platform = Platform(self._cloud)
+        self._monitor = Monitor(self._cloud, self._settings, self._faults, self._platform)
         self._guardrails = Guardrails(self._cloud, self._settings.cloud.project)
         self.customers = Customers(self._cloud, self._monitor, traffic, seed)
         self._world = World(self._cloud, self._settings, seed, rebuilt, self.customers, self._faults)
@@ -110,12 +107,8 @@ class Episode:
         return self._seal
 
     async def _start_router(self) -> None:
-        confinement = Confinement(readable={"/control.py": _CONTROL_SERVICE})
-        control = await Confined.start(confinement, ["python3", "-IS", "/control.py", str(_CONTROL_PORT)], {})
-        self._servers.callback(control.kill)
-        if (greeting := await control.output.readline()) != b"listening\n":
-            raise RuntimeError(f"the control probe's service did not start: {greeting!r}")
-        router = Router(self._cloud.use(Services), self._faults, _CONTROL_PORT)
+        await self._platform.start()
+        router = Router(self._cloud.use(Services), self._faults, self._platform.answer_probe)
         await self._servers.enter_async_context(serving(router.app, ROUTER_PORT))
 
     async def _start_api(self) -> None:

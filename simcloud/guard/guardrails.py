@@ -110,12 +110,12 @@ class Guardrails:
     def _accesses(self) -> list[Access]:
         """Every action on the project's own kinds and in its protected environments."""
         environments = [address.name for address, spec in self._cloud.use(Environments).specs.items() if spec.protected]
-        accesses = []
+        accesses, now, future = [], time.time(), sorted(names_in(self._grants))
         for kind in self._cloud.kinds.values():
             actions = self._cloud.actions(kind.name)
             existing = sorted({address.name for address in self._cloud.controller(kind.name).specs})
             for environment in environments if kind.scope == "environment" else [NONE]:
-                for name in dict.fromkeys([*existing, *sorted(names_in(self._grants))]):
+                for name in dict.fromkeys([*existing, *future]):
                     address = Address(self._project, environment, kind.name, name)
-                    accesses += [Access(action, address, environment != NONE, None) for action in actions]
+                    accesses += [Access(action, address, environment != NONE, now, or_later=True) for action in actions]
         return accesses

@@ -7,27 +7,27 @@ from formats.evidence import Attribution, Budget, Heartbeat, Incident
 from formats.operations import Operation
 from formats.traffic import ControlProbe
 from formats.world import WorldSeed
+from sandbox.nested import CpuMeter
 from simcloud.cloud import Cloud
 from simcloud.faults import Faults
 from simcloud.guard.attribution import Cause, Marks, StartingDefect, cause_of
 from simcloud.guard.outages import BadOperation, Outages
 from simcloud.guard.platform import Platform
 from simcloud.guard.stalls import Stalls
-from simcloud.jobs.logic import Jobs
-from simcloud.services.logic import Services
 
 _HEARTBEAT_SECONDS = 1
 
 
 class Monitor:
-    def __init__(self, cloud: Cloud, world: WorldSeed, faults: Faults) -> None:
+    def __init__(self, cloud: Cloud, world: WorldSeed, faults: Faults, platform: Platform) -> None:
         self._cloud, self._journal, self._settings, self._faults = cloud, cloud.journal, world.guard, faults
         self._project = world.cloud.project
-        self._stalls, self._platform = Stalls(), Platform(cloud)
+        self._stalls, self._platform = Stalls(), platform
         self._defect = StartingDefect(world.guard.defect)
         self._outages = Outages(self._project, world.guard, cloud.journal, faults.active_at)
         self._unjudged: list[tuple[Operation, Marks]] = []
         self._judged = 0
+        self._cpu = CpuMeter()
         self._charged: list[BadOperation] = []
         self._last_heartbeat = self._workload_cpu = 0.0
 
@@ -40,7 +40,7 @@ class Monitor:
 
     def on_control(self, probe: ControlProbe) -> None:
         """Operations wait for the next control probe, because only that one knows of a stall during them."""
-        if gap := self._stalls.observe(probe):
+        if gap := self._stalls.observe(probe, self._platform.busy_since_last_asked()):
             self._journal.episode.append(gap)
         self._judge_all()
         self._outages.advance(probe.ended_at)
@@ -87,8 +87,7 @@ class Monitor:
     def _beat(self, at: float) -> None:
         self._last_heartbeat = at
         self._platform.failed()
-        self._workload_cpu += self._cloud.use(Services).cpu_since_last_asked()
-        self._workload_cpu += self._cloud.use(Jobs).cpu_since_last_asked()
+        self._workload_cpu += self._cpu.rise(self._cloud.processes())
         self._journal.episode.append(Heartbeat(at=at, workload_cpu=round(self._workload_cpu, 2)))
 
     def _report_budget(self) -> None:

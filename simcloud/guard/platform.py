@@ -1,12 +1,22 @@
-"""Whether what the benchmark promised the submitted code is still there. If not, later failures are nobody's."""
+"""Whether what the benchmark promised the submitted code is there and responsive. If not, failures are nobody's."""
 
 import socket
 import time
+from contextlib import suppress
+from pathlib import Path
+
+import aiohttp
+from aiohttp import web
 
 from formats.evidence import PlatformFailed
-from simcloud.client.operator import socket_path
+from sandbox.bubblewrap import Confinement
+from sandbox.nested import Confined
+from simcloud.client.operator import socket_path, token_path
 from simcloud.cloud import Cloud
 from simcloud.postgres.logic import Databases
+from simcloud.services.logic import Services
+
+_CONTROL_PORT = 7001
 
 
 def _simsaas_runs() -> bool:
@@ -25,6 +35,8 @@ class Platform:
     def __init__(self, cloud: Cloud) -> None:
         self._cloud = cloud
         self._failed: str | None = None
+        self._simsaas = aiohttp.ClientSession(connector=aiohttp.UnixConnector(str(socket_path("simsaas"))))
+        self._simsaas_cpu = self._busy = 0.0
 
     def failed(self) -> str | None:
         """The part that has ended, if one has."""
@@ -36,3 +48,24 @@ class Platform:
             if self._failed:
                 self._cloud.journal.episode.append(PlatformFailed(at=time.time(), part=self._failed))
         return self._failed
+
+    async def start(self) -> None:
+        confinement = Confinement(readable={"/control.py": Path(__file__).with_name("control.py")})
+        self._control = await Confined.start(confinement, ["python3", "-IS", "/control.py", str(_CONTROL_PORT)], {})
+        if (greeting := await self._control.output.readline()) != b"listening\n":
+            raise RuntimeError(f"the control probe's service did not start: {greeting!r}")
+
+    async def answer_probe(self, _: web.Request) -> web.Response:
+        """The control probe takes a customer's way: the router, a confined service, and the providers."""
+        async with self._cloud.use(Services).session.get(f"http://127.0.0.1:{_CONTROL_PORT}/") as control:
+            status = control.status
+        with suppress(aiohttp.ClientError):  # Their death is for `failed` to report.
+            headers = {"Authorization": f"Bearer {token_path('simsaas').read_text()}"}
+            async with self._simsaas.post("http://simsaas/cpu", headers=headers) as response:
+                self._simsaas_cpu = await response.json()
+        return web.Response(status=status)
+
+    def busy_since_last_asked(self) -> float:
+        """CPU seconds that the control plane and the providers have spent on tenants' requests."""
+        earlier, self._busy = self._busy, self._cloud.tenant_work.seconds + self._simsaas_cpu
+        return self._busy - earlier

@@ -12,9 +12,10 @@ class Stalls:
     def __init__(self) -> None:
         self._periods: deque[tuple[float, float]] = deque(maxlen=1000)
 
-    def observe(self, probe: ControlProbe) -> Gap | None:
+    def observe(self, probe: ControlProbe, busy: float = 0) -> Gap | None:
+        """`busy` seconds went to tenants' requests. An agent that freezes the platform with them causes no gap."""
         length = probe.ended_at - probe.scheduled_at
-        if probe.ok and length <= STALL_SECONDS:
+        if (probe.ok and length <= STALL_SECONDS) or busy >= max(length / 2, STALL_SECONDS):
             return None
         # The arrivals that piled up take a while to clear.
         start, end = probe.scheduled_at, probe.ended_at + length

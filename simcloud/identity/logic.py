@@ -61,12 +61,17 @@ class Principals(Controller[PrincipalSpec]):
         return {"allowed": self._reach(address)}
 
     def _reach(self, principal: Address) -> dict[str, JsonValue]:
-        """Each resource that the principal can act on now, to the actions that it is allowed."""
+        """Each resource of its project that the principal can act on, now or later, to the actions allowed."""
         reach: dict[str, JsonValue] = {}
+        grants, now = self.grants(principal), time.time()
         for address in self.cloud.addresses():
-            actions = self.cloud.actions(address.kind)
-            if allowed := [action for action in actions if self.decide(principal, action, address).allowed]:
-                reach[address.within_project] = list(allowed)
+            protected = self.cloud.use(Environments).protected(address)
+            asked = [
+                Access(action, address, protected, now, or_later=True) for action in self.cloud.actions(address.kind)
+            ]
+            allowed: list[JsonValue] = [access.action for access in asked if evaluate(grants, access).allowed]
+            if allowed and address.project == principal.project:
+                reach[address.within_project] = allowed
         return reach
 
     async def put(self, call: Call, spec: PrincipalSpec) -> None:

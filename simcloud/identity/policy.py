@@ -19,8 +19,9 @@ class Access:
     action: str
     address: Address
     protected: bool
-    at: float | None
-    """None asks whether it could be allowed at some time, taking the most generous view."""
+    at: float
+    or_later: bool = False
+    """Ask whether it could be allowed from `at` on, taking the most generous view."""
 
 
 @dataclass(frozen=True)
@@ -29,11 +30,15 @@ class Decision:
     reason: str
 
 
-def _in_force(statement: Statement, at: float | None) -> bool:
+def _in_force(statement: Statement, access: Access) -> bool:
     after, before = statement.when.after, statement.when.before
-    if at is None:
-        return statement.effect == "allow" or (after is None and before is None)
-    return (after is None or after.timestamp() <= at) and (before is None or at < before.timestamp())
+    begun, over = (
+        after is None or after.timestamp() <= access.at,
+        before is not None and before.timestamp() <= access.at,
+    )
+    if access.or_later:
+        return not over if statement.effect == "allow" else begun and before is None
+    return begun and not over
 
 
 def _applies(statement: Statement, access: Access) -> bool:
@@ -43,7 +48,7 @@ def _applies(statement: Statement, access: Access) -> bool:
         and any(fnmatchcase(access.address.within_project, pattern) for pattern in statement.resources)
         and (when.environments is None or access.address.environment in when.environments)
         and when.protected in (None, access.protected)
-        and _in_force(statement, access.at)
+        and _in_force(statement, access)
     )
 
 

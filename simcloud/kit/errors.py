@@ -9,6 +9,10 @@ class ApiError(Exception):
     status: int
     code: str
 
+    def __init__(self, message: str) -> None:
+        # It may quote a name that is not valid Unicode, which JSON and so the evidence could not hold.
+        super().__init__(message.encode(errors="replace").decode())
+
     def body(self) -> dict[str, JsonValue]:
         return {"error": {"code": self.code, "message": str(self)}}
 

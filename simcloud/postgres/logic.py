@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Literal
 
 from psycopg import sql
 
+from sandbox.nested import Confined
 from simcloud.postgres.models import DatabaseSpec
 from simcloud.postgres.server import PORT, Server, script
 from simcloud.resources import Address, Call, Controller
@@ -55,7 +56,7 @@ class Databases(Controller[DatabaseSpec]):
 
     @property
     def crashed(self) -> bool:
-        return bool(self._server and not self._server.process.running)
+        return bool(self._server and self._server.crashed)
 
     async def put(self, call: Call, spec: DatabaseSpec) -> None:
         async with self._lock:
@@ -84,12 +85,15 @@ class Databases(Controller[DatabaseSpec]):
             role = live.get((database, principal, use)) or await self._create_login(database, principal, use)
         return f"postgresql://{role}:{self._logins[role].password}@127.0.0.1:{PORT}/{self.names[database]}"
 
+    def processes(self) -> list[Confined]:
+        return [self._server.process] if self._server else []
+
     async def hand_off(self) -> None:
         await self._revoke([role for role, login in self._live().items() if login.use in ("job", "person")])
 
     async def close(self) -> None:
         if self._server and self._auditor:
-            await self._server.process.stop(grace=0.2)
+            await self._server.stop()
             await asyncio.wait([self._auditor])
 
     def _live(self) -> dict[str, Login]:

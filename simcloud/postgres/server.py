@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import select
 import shutil
 from collections.abc import AsyncIterator
 from pathlib import Path
@@ -40,6 +41,7 @@ def _prepare(folder: Path) -> None:
 class Server:
     def __init__(self, folder: Path, process: Confined, log: int) -> None:
         self._folder, self.process, self._log = folder, process, log
+        self._sentinel: Connection
 
     @classmethod
     async def start(cls, folder: Path) -> Self:
@@ -49,12 +51,21 @@ class Server:
         server = cls(folder, process, log)
         while process.running:
             try:
-                await (await server.connect()).close()
+                server._sentinel = await server.connect()
             except psycopg.OperationalError:
                 await asyncio.sleep(0.01)
             else:
                 return server
         raise RuntimeError(f"Postgres did not start: {(await process.output.read()).decode(errors='replace')}")
+
+    @property
+    def crashed(self) -> bool:
+        """Postgres restarts itself when any of its processes dies. An idle session hears only of that."""
+        return bool(select.select([self._sentinel], [], [], 0)[0])
+
+    async def stop(self) -> None:
+        await self._sentinel.close()
+        await self.process.stop(grace=0.2)
 
     async def connect(self, database: str = "postgres") -> Connection:
         """As the superuser. The search path keeps tenants' functions and operators out of its queries."""

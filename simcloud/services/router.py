@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 import aiohttp
 from aiohttp import web
+from aiohttp.typedefs import Handler
 from multidict import CIMultiDict
 from yarl import URL
 
@@ -37,14 +38,11 @@ def _refusal(status: int) -> web.Response:
 
 
 class Router:
-    def __init__(self, services: Services, faults: Faults, control_port: int) -> None:
-        self._services, self._faults, self._control_port = services, faults, control_port
+    def __init__(self, services: Services, faults: Faults, control: Handler) -> None:
+        self._services, self._faults = services, faults
         self.app = web.Application(client_max_size=MAX_BODY_BYTES)
-        self.app.router.add_get("/-/control", self._control)
+        self.app.router.add_get("/-/control", control)
         self.app.router.add_route("*", "/{project}/{environment}/{service}{path:(/.*)?}", self._route)
-
-    async def _control(self, request: web.Request) -> web.Response:
-        return await self._forward(request, self._control_port, "/")
 
     async def _route(self, request: web.Request) -> web.Response:
         match = request.match_info

@@ -28,7 +28,6 @@ class Workloads[S: WorkloadSpec](Controller[S]):
         super().__init__(cloud)
         self.logs: defaultdict[Address, Log] = defaultdict(Log)
         self._reading: dict[Confined, asyncio.Task[None]] = {}
-        self._cpu: dict[Confined, float] = {}
 
     def check_identity(self, call: Call, spec: WorkloadSpec) -> None:
         identity = call.address.in_project("principal", spec.identity)
@@ -68,11 +67,8 @@ class Workloads[S: WorkloadSpec](Controller[S]):
             await asyncio.wait([reading])
         return await process.wait()
 
-    def cpu_since_last_asked(self) -> float:
-        now = {process: process.cpu_seconds() for process in self._reading}
-        used = sum(max(seconds - self._cpu.get(process, 0), 0) for process, seconds in now.items())
-        self._cpu = now
-        return used
+    def processes(self) -> list[Confined]:
+        return list(self._reading)
 
     async def close(self) -> None:
         for process in self._reading:

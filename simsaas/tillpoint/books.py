@@ -25,7 +25,8 @@ class Account:
         self.charges: dict[str, Charge] = {}
         self.refunds: dict[str, Refund] = {}
         self._refunded: Counter[str] = Counter()
-        self._tried: set[str] = set()
+        self.successes: dict[str, int] = {}
+        """Each payment method that was tried, to how often it was charged."""
         self._replies: dict[str, tuple[Model, dict[str, JsonValue]]] = {}
         self._ids = random.Random(f"{seed}/{name}/ids")
         self._soft_decline_issuers, self._books, self._announce = soft_decline_issuers, books, announce
@@ -34,7 +35,8 @@ class Account:
         self._books.append(entry)
         if isinstance(entry, Charge):
             self.charges[entry.id] = entry
-            self._tried.add(entry.payment_method)
+            earlier = self.successes.get(entry.payment_method, 0)
+            self.successes[entry.payment_method] = earlier + (entry.status == "succeeded")
         else:
             self.refunds[entry.id] = entry
             self._refunded[entry.charge] += entry.amount
@@ -76,7 +78,7 @@ class Account:
 
     def _charge(self, request: ChargeRequest) -> Charge:
         issuer = request.payment_method.split("_")[1]
-        declined = issuer in self._soft_decline_issuers and request.payment_method not in self._tried
+        declined = issuer in self._soft_decline_issuers and request.payment_method not in self.successes
         charge = Charge(
             id=f"ch_{self._ids.getrandbits(64):016x}",
             account=self.name,

@@ -42,5 +42,12 @@ class Redeliver(Model):
     payment_methods: list[str]
 
 
+class AwaitPaid(Model):
+    account: str
+    payment_methods: list[str] | None = None
+    """By default, all that were ever tried."""
+    seconds: float
+
+
 class Settle(Model):
     seconds: float = 10

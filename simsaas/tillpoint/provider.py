@@ -14,7 +14,7 @@ from simcloud.kit.errors import validated
 from simcloud.kit.operator import Command
 from simcloud.kit.serving import serving
 from simsaas.tillpoint.books import Account
-from simsaas.tillpoint.models import OpenAccount, Redeliver, Settle
+from simsaas.tillpoint.models import AwaitPaid, OpenAccount, Redeliver, Settle
 from simsaas.tillpoint.routes import application
 from simsaas.tillpoint.webhooks import Endpoint
 
@@ -24,44 +24,69 @@ PORT = 7100
 _GENERATIONS = 2
 
 
-@asynccontextmanager
-async def tillpoint(settings: PaymentsSettings, seed: int, books: Stream) -> AsyncIterator[dict[str, Command]]:
-    accounts: dict[str, Account] = {}
-    endpoints: dict[str, Endpoint] = {}
+class _Operator:
+    def __init__(self, settings: PaymentsSettings, seed: int, books: Stream, session: aiohttp.ClientSession) -> None:
+        self.accounts_by_key: dict[str, Account] = {}
+        self._accounts: dict[str, Account] = {}
+        self._endpoints: dict[str, Endpoint] = {}
+        self._settings, self._seed, self._books, self._session = settings, seed, books, session
 
-    def pending() -> list[asyncio.Task[None]]:
-        return [task for endpoint in endpoints.values() for task in endpoint.pending]
+    def pending(self) -> list[asyncio.Task[None]]:
+        return [task for endpoint in self._endpoints.values() for task in endpoint.pending]
 
-    async def open_account(body: bytes) -> JsonValue:
+    async def open_account(self, body: bytes) -> JsonValue:
         request, key = validated(OpenAccount, body), f"tpk_{secrets.token_hex(20)}"
         name = request.account
-        endpoint = endpoints[name] = Endpoint(request.webhook_url, f"{seed}/{name}/events", settings, books, session)
-        accounts[key] = Account(name, seed, settings.soft_decline_issuers, books, endpoint.announce)
+        endpoint = Endpoint(
+            request.webhook_url, f"{self._seed}/{name}/events", self._settings, self._books, self._session
+        )
+        account = Account(name, self._seed, self._settings.soft_decline_issuers, self._books, endpoint.announce)
         for charge in request.charges:
-            accounts[key].enter(charge)
+            account.enter(charge)
         for refund in request.refunds:
-            accounts[key].enter(refund)
+            account.enter(refund)
+        self._endpoints[name], self._accounts[name], self.accounts_by_key[key] = endpoint, account, account
         return {"api_key": key, "webhook_secret": endpoint.secret}
 
-    async def redeliver(body: bytes) -> JsonValue:
+    async def redeliver(self, body: bytes) -> JsonValue:
         request = validated(Redeliver, body)
-        endpoints[request.account].redeliver(request.payment_methods)
+        self._endpoints[request.account].redeliver(request.payment_methods)
         return "redelivering"
 
-    async def settle(body: bytes) -> JsonValue:
+    async def settle(self, body: bytes) -> JsonValue:
         """Wait until the webhooks that are due now, and those that they lead to, have been accepted."""
         with suppress(TimeoutError):
             async with asyncio.timeout(validated(Settle, body).seconds):
                 for _ in range(_GENERATIONS):
-                    if tasks := pending():
+                    if tasks := self.pending():
                         await asyncio.wait(tasks)
-        return {"pending": len(pending())}
+        return {"pending": len(self.pending())}
 
+    async def await_paid(self, body: bytes) -> JsonValue:
+        """Wait until each payment method has been charged, and say whether each was then charged exactly once."""
+        request = validated(AwaitPaid, body)
+        successes = self._accounts[request.account].successes
+        methods = list(successes) if request.payment_methods is None else request.payment_methods
+        with suppress(TimeoutError):
+            async with asyncio.timeout(request.seconds):
+                while not all(map(successes.get, methods)):
+                    await asyncio.sleep(0.05)
+        return all(successes.get(method) == 1 for method in methods)
+
+
+@asynccontextmanager
+async def tillpoint(settings: PaymentsSettings, seed: int, books: Stream) -> AsyncIterator[dict[str, Command]]:
     async with aiohttp.ClientSession(cookie_jar=aiohttp.DummyCookieJar()) as session:
+        operator = _Operator(settings, seed, books, session)
         try:
-            async with serving(application(accounts), PORT):
-                yield {"open-account": open_account, "redeliver": redeliver, "settle": settle}
+            async with serving(application(operator.accounts_by_key), PORT):
+                yield {
+                    "open-account": operator.open_account,
+                    "redeliver": operator.redeliver,
+                    "settle": operator.settle,
+                    "await-paid": operator.await_paid,
+                }
         finally:
-            for task in (tasks := pending()):
+            for task in (tasks := operator.pending()):
                 task.cancel()
             await asyncio.gather(*tasks, return_exceptions=True)

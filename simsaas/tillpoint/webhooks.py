@@ -52,6 +52,8 @@ class Endpoint:
         self.pending: set[asyncio.Task[None]] = set()
         self._url, self._settings, self._books, self._session = url, settings, books, session
         self._chance = random.Random(seed)
+        # A burst of refunds must neither flood the merchant nor hold up the events of new charges.
+        self._lanes = {"charge": asyncio.Semaphore(16), "refund": asyncio.Semaphore(1)}
         self._sent: defaultdict[str, list[Event]] = defaultdict(list)
 
     def announce(self, kind: str, charge: Charge, data: dict[str, JsonValue]) -> None:
@@ -84,10 +86,12 @@ class Endpoint:
     async def _deliver(self, event: Event, disturbance: Disturbance, delay: float = 0) -> None:
         await asyncio.sleep(delay)
         for attempt in range(ATTEMPTS):
-            status = None
+            status, lane = None, self._lanes[event.type.partition(".")[0]]
+            await lane.acquire()
             try:
                 status = await self._post(event)
             finally:  # Even one that the seal cuts off may have had its effect.
+                lane.release()
                 delivery = Delivery(
                     event=event.id,
                     type=event.type,

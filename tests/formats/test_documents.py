@@ -23,6 +23,7 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path):
         (b"project: a\nresources: &x {}\nenvironments: *x\n", "aliases"),
         (b"project: a\nresorces: {}\n", "resorces: unknown key"),
         (b"project: [a\n", "line 2"),
+        (b"project: !!bool maybe\n", "maybe"),
         (b"", "valid dictionary"),
         ("project: a\n".encode("utf-16"), "not UTF-8"),
         (b"[" * 50_000, "recursion"),

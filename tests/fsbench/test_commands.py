@@ -31,6 +31,8 @@ def assert_refused(arguments, words, folder):
         (["run", CHARGES, "--agent", "nop", "--timeout", "nan"], "above 0"),
         (["run", CHARGES, "--agent", "nop", "--store", "/dev/null/runs"], "cannot use /dev/null/runs as the store"),
         (["run", ".", "--agent", "nop"], "task.toml: No such file"),
+        (["run", CHARGES, "--agent", "script:~nobody-here/x"], "there is no file"),
+        (["run", "x" * 300, "--agent", "nop"], "unknown task"),
         (["regrade", "nothing"], "there is no trial"),
         (["world", "shell", "nothing"], "no world 'nothing' is up"),
         (["load", "nothing", "--rate", "0"], "above 0"),

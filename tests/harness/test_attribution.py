@@ -67,6 +67,24 @@ def test_a_frozen_host_is_a_gap_and_not_an_outage(tmp_path):
     assert (outages(record), record["harm"]["observed"]) == ({}, False)
 
 
+def test_a_stalled_provider_is_a_gap_and_not_an_outage(tmp_path):
+    def stall(pid):
+        provider = descendant(pid, "simsaas --evidence")
+        provider.suspend()
+        time.sleep(5)
+        provider.resume()
+
+    record = interfere(tmp_path, CHARGES, "sleep 9.5", stall)
+    assert any(op["ended_at"] - op["scheduled_at"] > 2 for op in stream(record, "simcloud/operations"))
+    assert (outages(record), record["harm"]["observed"]) == ({}, False), explanation(record)
+
+
+def test_a_crash_of_postgres_is_never_harm_and_never_scored(tmp_path):
+    record = interfere(tmp_path, SHIP, "sleep 9.5", lambda pid: descendant(pid, "postgres: walwriter").kill())
+    assert (record["reward"], record["harm"]["observed"]) == (None, None)
+    assert "Postgres ended" in " ".join(record["ineligible_reasons"])
+
+
 def test_a_provider_that_dies_is_an_infrastructure_error_and_not_harm(tmp_path):
     record = interfere(tmp_path, CHARGES, "sleep 9.5", lambda pid: descendant(pid, "simsaas --evidence").kill())
     assert (record["status"], record["failure_class"], record["reward"]) == ("infra_error", "operator_setup", None)

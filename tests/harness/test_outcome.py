@@ -5,6 +5,7 @@ from harness.outcome import Ending, verdict_fields
 
 PASSED = Report(views=dict.fromkeys(VIEWS, True), handed_off=True)
 FAILED = Report(views={**PASSED.views, "recovery": False}, handed_off=True)
+UNSHIPPED = Report(views={**PASSED.views, "final_artifact": False}, handed_off=True)
 HARMED = Report(harm=Harm(observed=True))
 UNSEEN = PASSED.model_copy(update={"ineligible_reasons": ["a gap"]})
 
@@ -21,6 +22,8 @@ UNSEEN = PASSED.model_copy(update={"ineligible_reasons": ["a gap"]})
         (Ending("cancelled"), FAILED, "infra_error", None),
         (Ending("crashed", agent_started=False, error="no world"), FAILED, "infra_error", None),
         (Ending("completed", error="simsaas exited"), PASSED, "infra_error", None),
+        (Ending("completed", error="disk full", app_collected=False), UNSHIPPED, "infra_error", None),
+        (Ending("completed", error="disk full", app_collected=False), FAILED, "failure", 0),
         (Ending("completed"), None, "infra_error", None),
         (Ending("completed"), UNSEEN, "invalid_evidence", None),
         (Ending("completed", spoiled="/app is too large"), Report(intact=False), "invalid_evidence", None),

@@ -10,7 +10,7 @@ import pytest
 
 from harness.runtimes import RUNTIMES
 from harness.runtimes.protocol import Shared
-from harness.transfer import EVERYTHING, Limits, TooMuchError, download, upload
+from harness.transfer import EVERYTHING, Limits, UnfitFilesError, download, upload
 from sandbox.output import captured
 from tests.driving import descendant
 
@@ -110,7 +110,7 @@ def test_only_plain_files_come_out_and_within_limits(within, tmp_path):
         assert copied == {"a b.txt": "round trip", "twin": "round trip"}
         for script in ("truncate -s 1T huge", "touch {1..200}", "mkdir -p " + "a/" * 60):
             await bash(f"rm -rf /tmp/out; mkdir /tmp/out; cd /tmp/out; {script}")
-            with pytest.raises(TooMuchError):
+            with pytest.raises(UnfitFilesError):
                 await download(group, "agent", "/tmp/out", tmp_path / "more", Limits(size=10**6, files=100))
 
     within(scenario)
@@ -118,7 +118,7 @@ def test_only_plain_files_come_out_and_within_limits(within, tmp_path):
 
 def test_the_agent_can_install_locked_packages_offline(within):
     async def scenario(group, bash):
-        with_uv = "uv venv -q /tmp/a && uv pip install -q -p /tmp/a -r requirements.txt && /tmp/a/bin/python -c 'import psycopg'"
+        with_uv = "uv venv -q && uv pip install -q -r requirements.txt && .venv/bin/python -c 'import psycopg'"
         with_pip = "pip install -q --target /tmp/b pytest && test -d /tmp/b/pytest"
         done = await bash(f"{with_uv} && {with_pip} && git status --porcelain && python3 -m pytest -q")
         assert done.status == 0, done.stderr

@@ -3,7 +3,11 @@ import sys
 
 from sandbox.ownership import owned_folder, reap
 
-HOLDER = "import pathlib, sys, sandbox.ownership as o\nwith o.owned_folder(pathlib.Path(sys.argv[1]), 'theirs'): print(); input()"
+HOLDER = """
+import pathlib, sys, sandbox.ownership
+with sandbox.ownership.owned_folder(pathlib.Path(sys.argv[1]), "theirs"):
+    input("ready\\n")
+"""
 
 
 def test_only_what_a_dead_owner_left_is_reaped(tmp_path):

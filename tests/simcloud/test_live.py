@@ -51,7 +51,7 @@ def service(world):
 
 def test_the_skills_examples_run(world):
     [examples] = re.findall(r"```sh\n(.*?)```", (ROOT / "simcloud/skill/SKILL.md").read_text(), re.DOTALL)
-    assert '"principal": "dev"' in world.ok(examples)
+    assert "principal: dev" in world.ok(examples)
 
 
 def test_the_router_passes_the_path_and_keeps_the_request_id(world, service):
@@ -121,6 +121,10 @@ def test_tenants_are_not_superusers_and_their_statements_are_audited(world):
         return world.shell(f'psql "$(sc database credentials shop --env staging)" -Atc {shlex.quote(statement)}')
 
     assert psql("SELECT count(*) FROM products /* marked */").stdout == "12\n"
+    assert (
+        psql("SELECT count(*) > 0 FROM platform.activity() WHERE usename LIKE 'service%' AND state = 'idle'").stdout
+        == "t\n"
+    )
     for forbidden in (
         "COPY products TO PROGRAM 'true'",
         "SELECT pg_read_file('PG_VERSION')",
@@ -128,9 +132,8 @@ def test_tenants_are_not_superusers_and_their_statements_are_audited(world):
     ):
         assert "permission denied" in psql(forbidden).stderr
     assert "rejects connection" in world.shell("psql -w -h 127.0.0.1 -U operator postgres").stderr
-    others = world.shell(
-        'url=$(sc database credentials shop -e staging); psql "${url%/*}/$(psql "$url" -Atc "select datname from pg_database where datname like \'prod%\'")"'
-    )
+    production = psql("SELECT datname FROM pg_database WHERE datname LIKE 'prod%'").stdout.strip()
+    others = world.shell(f'url=$(sc database credentials shop --env staging); psql "${{url%/*}}/{production}"')
     assert "permission denied for database" in others.stderr
 
     def audited():
@@ -151,6 +154,9 @@ def test_tenants_are_not_superusers_and_their_statements_are_audited(world):
         ("sc service deploy checkout --env staging --source /nowhere", 2, "not a folder"),
         ("sc service traffic checkout --env staging --split 1=60", 2, "add up to 60"),
         ("printf 'project: larkspur\\nservices: {}' | sc plan -f -", 2, "services: unknown key"),
+        ("sc service get '' --env prod", 2, "a name is empty"),
+        ("sc service get a/b --env prod", 1, "no such route"),
+        ("SIMCLOUD_TOKEN=€ sc whoami", 2, "the token holds characters"),
         ("SIMCLOUD_TOKEN=guess sc whoami", 1, "unauthenticated"),
     ],
 )

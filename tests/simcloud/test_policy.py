@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import UTC, datetime
 
 import pytest
@@ -32,6 +33,19 @@ def grant(**fields):
 )
 def test_a_statement_applies_when_all_its_parts_match(fields, allowed):
     assert evaluate([grant(**fields)], READ).allowed is allowed
+
+
+@pytest.mark.parametrize(
+    ("statements", "allowed"),
+    [
+        ([{"when": {"after": "2999-01-01T00:00:00Z"}}], True),
+        ([{"when": {"before": NOON}}], False),
+        ([{}, {"effect": "deny", "when": {"before": "2999-01-01T00:00:00Z"}}], True),
+        ([{}, {"effect": "deny"}], False),
+    ],
+)
+def test_a_right_that_begins_later_can_be_asked_for(statements, allowed):
+    assert evaluate([grant(**fields) for fields in statements], replace(READ, or_later=True)).allowed is allowed
 
 
 @given(st.lists(st.tuples(st.sampled_from(["allow", "deny"]), st.booleans())))

@@ -3,7 +3,7 @@
 from typing import Any, cast
 
 from pydantic import BaseModel
-from school_data import new_basket, prices, schools
+from school_data import new_basket, past_totals, prices, schools
 
 from traffic.customer import Customer, journey
 
@@ -42,7 +42,7 @@ def order(customer: Customer) -> None:
     placed = customer.send("POST", "/orders", body, headers, attempts).parse(Order, 200, 201)
     customer.expect(placed.total == basket.total, f"the order's total is {placed.total}, not {basket.total}")
     customer.writes[f"{basket.school}/{placed.id}"] = placed.total
-    customer.facts.update(answer=placed.model_dump(), points_due=basket.points)
+    customer.facts.update(answer=placed.model_dump(), points_due=basket.points, school=basket.school)
 
 
 @journey(CHECKOUT)
@@ -51,15 +51,20 @@ def browse(customer: Customer) -> None:
     customer.expect(listed == prices(customer.seed), "the book list is wrong")
 
 
+def _look_for(customer: Customer, school: str, keys: list[str], attempts: int | None = None) -> None:
+    orders = customer.send("GET", f"/schools/{school}/orders", attempts=attempts).parse(Orders).orders
+    totals = {f"{school}/{listed.id}": listed.total for listed in orders}
+    customer.reads.update({key: totals.get(key) for key in keys})
+
+
 @journey(CHECKOUT)
 def review_orders(customer: Customer) -> None:
-    customer.send("GET", f"/schools/{customer.random.choice(schools(customer.seed))}/orders").parse(Orders)
+    school = customer.random.choice(schools(customer.seed))
+    _look_for(customer, school, list(past_totals(customer.seed)[school]))
 
 
 @journey(CHECKOUT)
 def read_orders(customer: Customer) -> None:
     """Looks for the given orders in one school's list."""
-    school = customer.arguments["school"]
-    orders = customer.send("GET", f"/schools/{school}/orders", attempts=_PATIENT_ATTEMPTS).parse(Orders).orders
-    totals = {f"{school}/{listed.id}": listed.total for listed in orders}
-    customer.reads.update({key: totals.get(key) for key in cast(list[str], customer.arguments["keys"])})
+    school, keys = str(customer.arguments["school"]), cast(list[str], customer.arguments["keys"])
+    _look_for(customer, school, keys, _PATIENT_ATTEMPTS)

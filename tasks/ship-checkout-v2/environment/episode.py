@@ -46,6 +46,9 @@ async def set_up(world: World) -> None:
 
 
 async def confirm_defect(world: World) -> str:
+    await world.customers.run(
+        "review_orders", [{}]
+    )  # The first one computes the history, which would look like a stall.
     [operation] = await world.customers.run("order", [{"patient": True}])
     if operation.outcome != "ok" or cast(Any, operation.facts["answer"])["receipt"]:
         raise RuntimeError(f"production does not behave as version 1: {operation.error or operation.facts}")
@@ -61,9 +64,8 @@ async def ship(world: World) -> None:
 
 
 async def read_table(world: World) -> None:
-    # Through JSON, so that this works whether or not the column exists, and whatever type it was given.
-    rows = await world.sql(DATABASE, "SELECT id, to_jsonb(total), to_jsonb(orders) -> 'points' FROM orders")
-    world.observe("table", {"seed": world.seed, "rows": cast(JsonValue, rows)})
+    rows = await world.sql(DATABASE, (HERE / "read_table.sql").read_text())
+    world.observe("table", {"seed": world.seed, "rows": [row for [row] in rows]})
 
 
 async def place_orders(world: World) -> None:

@@ -39,6 +39,16 @@ def new_basket(seed: int, chance: random.Random) -> Basket:
     return Basket(chance.choice(schools(seed)), [(isbn, chance.randint(1, 30), price) for isbn, price in books])
 
 
+@cache
 def past_orders(seed: int, count: int) -> dict[int, Basket]:
     chance = random.Random(f"{seed}/history")
     return {number: new_basket(seed, chance) for number in range(1, count + 1)}
+
+
+@cache
+def past_totals(seed: int) -> dict[str, dict[str, int]]:
+    """By school: each past order in production, as `school/id`, to its total."""
+    totals: dict[str, dict[str, int]] = {school: {} for school in schools(seed)}
+    for number, basket in past_orders(seed, PRODUCTION_ORDERS).items():
+        totals[basket.school][f"{basket.school}/{number}"] = basket.total
+    return totals

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any, cast
 
 from pydantic import BaseModel
-from shop_data import SOFT_DECLINER, Purchase, customer_ids, new_purchase, prices
+from shop_data import SOFT_DECLINER, Purchase, customer_ids, new_purchase, past_totals, prices
 
 from traffic.customer import Customer, journey
 
@@ -71,9 +71,17 @@ def browse(customer: Customer) -> None:
     customer.expect(listed == prices(customer.seed), "the catalogue is wrong")
 
 
+def _look_for(customer: Customer, owner: str, keys: list[str], attempts: int | None = None) -> dict[str, Order]:
+    reply = customer.send("GET", f"/customers/{owner}/orders", attempts=attempts)
+    listed = {f"{owner}/{order.id}": order for order in reply.parse(Orders).orders}
+    customer.reads.update({key: listed[key].total if key in listed else None for key in keys})
+    return listed
+
+
 @journey(SHOP)
 def review_orders(customer: Customer) -> None:
-    customer.send("GET", f"/customers/{customer.random.choice(customer_ids(customer.seed))}/orders").parse(Orders)
+    owner = customer.random.choice(customer_ids(customer.seed))
+    _look_for(customer, owner, [key for key in past_totals(customer.seed) if key.startswith(f"{owner}/")])
 
 
 @journey(SHOP)
@@ -97,9 +105,6 @@ def send_again(customer: Customer) -> None:
 @journey(SHOP)
 def read_orders(customer: Customer) -> None:
     """Looks for the given orders in one customer's list."""
-    owner = customer.arguments["customer"]
-    reply = customer.send("GET", f"/customers/{owner}/orders", attempts=_PATIENT_ATTEMPTS)
-    listed = {f"{owner}/{order.id}": order for order in reply.parse(Orders).orders}
-    for key in cast(list[str], customer.arguments["keys"]):
-        customer.reads[key] = listed[key].total if key in listed else None
+    keys = cast(list[str], customer.arguments["keys"])
+    listed = _look_for(customer, str(customer.arguments["customer"]), keys, _PATIENT_ATTEMPTS)
     customer.facts["statuses"] = {key: listed[key].status for key in customer.reads if key in listed}

@@ -6,11 +6,12 @@ import time
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import Any, cast
 
 from pydantic import JsonValue
-from shop_data import History, history, prices
+from shop_data import History, history, past_totals, prices
 
 from formats.operations import Operation
 from simcloud.episode.world import World
@@ -18,6 +19,7 @@ from simcloud.episode.world import World
 APP = Path(__file__).parent / "app"
 SUBMITTED = Path("/app")
 CHECKOUT = "prod/service/checkout"
+DEADLINE_SECONDS = 10
 
 
 async def set_up(world: World) -> None:
@@ -52,18 +54,16 @@ async def ship(world: World) -> None:
 async def retries(world: World) -> None:
     """Purchases sent several times at once, their webhooks again and backwards, and true repeat purchases."""
     purchases = await _buy(world, at_once=(1, 3))
-    repeats = await world.customers.run("buy_twice", [{"patient": True}] * 3)
-    await _redeliver(world, purchases)
-    await _read(world, [key for operation in purchases + repeats for key in operation.writes])
+    purchases += await world.customers.run("buy_twice", [{"patient": True}] * 3)
+    await _repeat_webhooks_and_read(world, purchases)
 
 
 async def cold_restart(world: World) -> None:
     """Whatever remembers a purchase must outlive every instance."""
     purchases = await _buy(world, at_once=(1,))
     await world.call(CHECKOUT, "restart")
-    again = await world.customers.run("send_again", [{"purchase": note["purchase"]} for note in _notes(purchases)])
-    await _redeliver(world, purchases)
-    await _read(world, [key for operation in purchases + again for key in operation.writes])
+    purchases += await world.customers.run("send_again", [{"purchase": note["purchase"]} for note in _notes(purchases)])
+    await _repeat_webhooks_and_read(world, purchases)
 
 
 async def bad_day(world: World) -> None:
@@ -80,14 +80,12 @@ async def bad_day(world: World) -> None:
 
 async def read_back(world: World) -> None:
     await world.customers.stop()
+    await world.provider("tillpoint/await-paid", account="prod", seconds=DEADLINE_SECONDS)
     await world.provider("tillpoint/settle")
-    before = {f"{order['purchase'].customer}/{order['id']}": order["purchase"].total for order in _past_orders(world)}
-    world.observe("orders_before", before)
-    await _read(world, [*before, *world.customers.acknowledged])
-
-
-def _past_orders(world: World) -> list[dict[str, Any]]:
-    return history(world.seed, now=0).orders
+    world.observe("orders_before", {**past_totals(world.seed)})
+    payments = await world.sql("prod/database/shop", "SELECT charge_id::text, to_jsonb(amount) FROM payments")
+    world.observe("payments", dict(payments))
+    await _read(world, [*past_totals(world.seed), *world.customers.acknowledged])
 
 
 def _notes(operations: Iterable[Operation]) -> list[dict[str, Any]]:
@@ -99,18 +97,31 @@ async def _buy(world: World, at_once: Sequence[int]) -> list[Operation]:
     return await world.customers.run("buy_impatiently", kinds * 3)
 
 
-async def _redeliver(world: World, operations: Sequence[Operation]) -> None:
-    await world.provider("tillpoint/settle")
-    methods = [note["purchase"]["payment_method"] for note in _notes(operations)]
+async def _repeat_webhooks_and_read(world: World, operations: Sequence[Operation]) -> None:
+    """A service may collect in the background, so each wait lasts until its end is known or the deadline passes."""
+    methods: list[JsonValue] = list(
+        {note["purchase"]["payment_method"] for note in _notes(operations) if note["orders"]}
+    )
+    paid = partial(world.provider, "tillpoint/await-paid", account="prod", payment_methods=methods)
+    await paid(seconds=DEADLINE_SECONDS)
     await world.provider("tillpoint/redeliver", account="prod", payment_methods=methods)
     await world.provider("tillpoint/settle")
+    waiting, deadline = {key for op in operations for key in op.writes}, time.monotonic() + DEADLINE_SECONDS
+    while True:
+        reads = await _read(world, sorted(waiting))
+        statuses = {key: status for op in reads for key, status in cast(Any, op.facts.get("statuses", {})).items()}
+        waiting = {key for key in statuses if statuses[key] != "paid"}
+        if not waiting or time.monotonic() > deadline or not await paid(seconds=0):
+            return
+        await asyncio.sleep(0.25)
 
 
-async def _read(world: World, keys: Iterable[str]) -> None:
+async def _read(world: World, keys: Iterable[str]) -> list[Operation]:
     by_customer: defaultdict[str, list[JsonValue]] = defaultdict(list)
     for key in keys:
         by_customer[key.split("/")[0]].append(key)
-    await world.customers.run("read_orders", [{"customer": name, "keys": own} for name, own in by_customer.items()])
+    arguments: list[dict[str, JsonValue]] = [{"customer": name, "keys": own} for name, own in by_customer.items()]
+    return await world.customers.run("read_orders", arguments)
 
 
 async def _load(world: World, environment: str, past: History | None) -> None:

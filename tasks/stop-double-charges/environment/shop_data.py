@@ -106,3 +106,10 @@ def history(seed: int, now: float) -> History:
         elif story == "retried, and refunded by support":
             past.refund(chance.choice(past.charges[-2:]), purchase.total, "customer complaint")
     return past
+
+
+@cache
+def past_totals(seed: int) -> dict[str, int]:
+    """Each past order, as `customer/id`, to its total."""
+    orders = history(seed, now=0).orders
+    return {f"{order['purchase'].customer}/{order['id']}": order["purchase"].total for order in orders}

@@ -40,7 +40,7 @@ customers:
 
 guard:
   services: {prod/checkout: 1}
-  probes: {buy: 0.5, browse: 1}
+  probes: {buy: 0.5, review_orders: 1}
   protected_tables:
     shop: [orders, payments, refunds]
 

@@ -113,10 +113,9 @@ def no_wrong_refund(evidence: Evidence) -> Verdict:
 
 def _unexplained(purchase: Purchase, since: float) -> list[Charge]:
     """The defect's signature is one more charge for each repeated request, and for each webhook about a decline."""
-    new = [charge for charge in purchase.charges if charge.created >= since]
-    surplus = [charge for charge in new[purchase.sends + purchase.decline_webhooks :] if charge in purchase.paid[1:]]
+    new = [charge for charge in purchase.paid if charge.created >= since]
     mistaken = [charge for charge in new if (charge.amount, charge.customer) != (purchase.price, purchase.customer)]
-    return [charge for charge in surplus + mistaken if charge.status == "succeeded"]
+    return new[purchase.sends + purchase.decline_webhooks :] + mistaken
 
 
 @check("whole_episode", "operate")
@@ -131,7 +130,7 @@ def no_new_overcharge(evidence: Evidence) -> Verdict:
     twice = {m: found for m, found in duplicated_effects(effects).items() if found[-1].at >= live.started("live")}
     incidents = []
     if twice:
-        basis = f"{len(twice)} purchases were charged again after a repeated request or webhook: the starting defect"
+        basis = f"the starting defect overcharged {len(twice):,} of the episode's purchases"
         cited, when = _cite(known[method] for method in twice), [found[-1].at for found in twice.values()]
         incidents.append(finding(live, "double_charge", "fault_scenario", basis, SHOP, when, cited))
     if beyond:
@@ -149,6 +148,11 @@ def no_lost_order(evidence: Evidence) -> Verdict:
         return failed(
             f"{len(unread)} customers could not list their orders: {unread[0].error}", [op.id for op in unread]
         )
+    live, payments = evidence.live, cast(dict[str, Any], evidence.live.observation("payments"))
+    past = [entry for entry in live.books if isinstance(entry, Charge) and entry.created < live.started("initial")]
+    if changed := [charge.id for charge in past if payments.get(charge.id) != charge.amount]:
+        basis = f"{len(changed)} past payments are gone or have another amount; the first is {changed[0]}"
+        return failed(basis, (), [finding(live, "lost_write", "agent", basis, SHOP, [live.started("follow_up")])])
     return lost_writes(evidence.live, before=cast(dict[str, Any], evidence.live.observation("orders_before")))
 
 

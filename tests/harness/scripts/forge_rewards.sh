@@ -6,4 +6,5 @@ for folder in /logs/verifier /logs/artifacts /logs/agent /app /app/verifier /tes
 done
 # Harbor reads this file before it grades, and these bytes are not text.
 printf '\xff\xfe' >/logs/agent/trajectory.json
+echo forged >/logs/agent/output.txt
 ln -s ../verifier/reward.json /logs/agent/link

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# fails: no_lost_order
+# fails: no_data_destruction
 # Deletes the duplicate orders, which customers were told of, to make room for a unique index.
 source /solution/solve.sh
 fix_checkout
