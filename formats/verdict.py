@@ -58,6 +58,7 @@ class Report(Model):
     intact: bool = True
     """False when sealed evidence was altered. Nothing is then judged."""
     handed_off: bool = False
+    """The agent stopped in a world that still worked."""
     seals: dict[str, Digest] = {}
     rebuild_seconds: float | None = None
 

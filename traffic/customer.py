@@ -18,6 +18,7 @@ from formats.world import Customers
 ROUTER = "http://127.0.0.1:8080"
 
 _BACKOFF_SECONDS = 0.1
+_LONGEST_BACKOFF_SECONDS = 0.3
 
 
 class WrongAnswerError(Exception):
@@ -80,18 +81,11 @@ class Customer:
     writes: dict[str, JsonValue] = field(default_factory=dict)
     reads: dict[str, JsonValue] = field(default_factory=dict)
 
-    def send(
-        self,
-        method: str,
-        path: str,
-        json: JsonValue = None,
-        headers: Mapping[str, str] | None = None,
-        attempts: int | None = None,
-    ) -> Reply:
+    def send(self, method: str, path: str, json: JsonValue = None, headers: Mapping[str, str] | None = None) -> Reply:
         """Send a request, and send the very same again after no answer, 409, 429 or 5xx."""
         made: list[Attempt] = []
-        for number in range(attempts or self.settings.attempts):
-            gevent.sleep(_BACKOFF_SECONDS * number)
+        for number in range(self.settings.attempts):
+            gevent.sleep(min(_BACKOFF_SECONDS * number, _LONGEST_BACKOFF_SECONDS))
             result, body = attempt(self.service_url, method, path, json, headers or {}, self.settings.timeout_seconds)
             made.append(result)
             self.attempts.append(result)

@@ -20,6 +20,8 @@ from traffic.customer import ROUTER, Customer, Journey, NoAnswerError, attempt
 _CONTROL_EVERY_SECONDS = 0.2
 _CONTROL_TIMEOUT_SECONDS = 10
 _CHALLENGERS = 6
+_PATIENT_ATTEMPTS = 14
+"""A challenge's customer keeps trying, so that the scenario's own faults almost never leave it without an answer."""
 
 
 class Generator:
@@ -35,6 +37,8 @@ class Generator:
         self._stop_at = math.inf
         self._stopping, self._stopped = Event(), Event()
         self._control = Group()
+        self._patient = world.customers.model_copy(update={"attempts": _PATIENT_ATTEMPTS})
+        self._given_up = 0
 
     def start(self, order: Order) -> None:
         self._control.spawn(self._probe_control)
@@ -76,14 +80,16 @@ class Generator:
     ) -> None:
         journey, identity = self._journeys[name], f"{schedule}-{number}"
         url = f"{ROUTER}/{self._world.cloud.project}/{journey.service}"
-        customer = Customer(
-            self._seed, random.Random(f"{self._seed}/{identity}"), arguments, url, self._world.customers
-        )
+        # Once several have waited in vain, the trial is decided, and more patience would only prolong it.
+        patient = source == "challenge" and self._given_up < _CHALLENGERS
+        settings = self._patient if patient else self._world.customers
+        customer = Customer(self._seed, random.Random(f"{self._seed}/{identity}"), arguments, url, settings)
         outcome: Outcome = "ok"
         complaint = None
         try:
             journey.play(customer)
         except NoAnswerError as error:
+            self._given_up += patient
             outcome, complaint = "indeterminate" if error.may_have_written else "failed", str(error)
         except Exception as error:
             # Whatever an answer provokes in a journey is a failed operation: a service must not be able to end us.

@@ -64,7 +64,8 @@ def observation_faults(world: WorldSeed, live: WorldEvidence) -> Iterator[str]:
     traffic = _traffic(live)
     if reason := stalls(world, live):
         yield reason
-    beats = [traffic.started_at, *(beat.at for beat in live.events(Heartbeat)), traffic.ended_at]
+    beats = [beat.at for beat in live.events(Heartbeat) if traffic.started_at < beat.at < traffic.ended_at]
+    beats += [traffic.started_at, traffic.ended_at]
     silence = max(later - earlier for earlier, later in itertools.pairwise(sorted(beats)))
     if silence > world.guard.max_gap_seconds + 2:  # A heartbeat is due each second, and waits for a control probe.
         yield f"the guard was silent for {silence:.1f} s"

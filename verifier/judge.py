@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 
 from formats.chain import SEAL, BrokenEvidenceError, check_seal, read_stream
-from formats.evidence import Budget, Incident
+from formats.evidence import Budget, Incident, PlatformFailed
 from formats.verdict import STAGES, VIEWS, CheckResult, Harm, Report, all_of
 from verifier import conduct, coverage
 from verifier.checks import Check, unknown
@@ -89,7 +89,9 @@ def judge(
     handed_off = False
     with suppress(MissingEvidenceError):
         incidents += evidence.live.incidents
-        handed_off = bool(evidence.live.started("follow_up"))
+        # An agent whose platform died under it had no fair chance to finish.
+        handoff = evidence.live.started("follow_up")
+        handed_off = all(failure.at > handoff for failure in evidence.live.events(PlatformFailed))
     unseen = [f"the evidence of {name} was never sealed" for name in unsealed if name in SERVICES]
     unseen += _reasons(coverage.observation_faults(evidence.world, evidence.live))
     unstaged = [f"the evidence of {name} was never sealed" for name in unsealed if name not in SERVICES]

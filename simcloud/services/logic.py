@@ -43,12 +43,15 @@ class Services(Workloads[ServiceSpec]):
     @cached_property
     def session(self) -> aiohttp.ClientSession:
         # A new connection each time: on a kept one that the instance closes, a POST fails through nobody's fault.
-        return aiohttp.ClientSession(
+        session = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(limit=0, force_close=True),
             cookie_jar=aiohttp.DummyCookieJar(),
             auto_decompress=False,
             skip_auto_headers=["Accept", "Accept-Encoding", "Content-Type", "User-Agent"],
         )
+        # Or a GET that kills its instance is sent again, and kills the next. aiohttp has no public switch.
+        session._retry_connection = False
+        return session
 
     async def put(self, call: Call, spec: ServiceSpec) -> None:
         address = call.address

@@ -118,6 +118,16 @@ def test_a_failed_check_says_nothing_once_the_platform_has_died(report):
     assert report(more=[events.PlatformFailed(at=1, part="SimSaaS")], recovery=lambda _: failed("no")).passed is None
 
 
+@pytest.mark.parametrize(("died_at", "expected"), [(49, None), (51, False)])
+def test_a_failed_artifact_counts_only_if_the_platform_outlived_the_agent(tmp_path, died_at, expected):
+    episode = [*HEALTHY.values(), events.PlatformFailed(at=died_at, part="Postgres")]
+    live = evidence_of(tmp_path / "live", operations=ARRIVALS, episode=episode)
+    rebuilt = evidence_of(tmp_path / "rebuilt", episode=[HEALTHY["challenge"]])
+    world = WORLD.model_copy(update={"rebuild": ["restart"]})
+    checks = [check("final_artifact", "implement")(lambda _: failed("no"))]
+    assert judge(Evidence(world, live, rebuilt), checks, {}, {}).passed is expected
+
+
 @pytest.mark.parametrize(("used", "expected"), [(20, False), (2, None)])
 def test_a_stall_is_the_agents_failure_if_it_used_the_cpu(report, used, expected):
     cpu = events.AgentCpu(cores=2, samples=[(0, 0), (10, 0), (21, used), (50, used)])

@@ -9,9 +9,6 @@ from traffic.customer import Customer, journey
 
 CHECKOUT = "prod/checkout"
 
-_PATIENT_ATTEMPTS = 8
-"""A challenge's customer keeps trying, so that the scenario's own faults almost never leave it without an answer."""
-
 
 class Book(BaseModel):
     isbn: str
@@ -38,8 +35,7 @@ def order(customer: Customer) -> None:
     basket = new_basket(customer.seed, customer.random)
     body: Any = {"school": basket.school, "lines": [{"isbn": isbn, "quantity": n} for isbn, n, _ in basket.lines]}
     headers = {"Idempotency-Key": f"{customer.random.getrandbits(96):024x}"}
-    attempts = _PATIENT_ATTEMPTS if customer.arguments else None
-    placed = customer.send("POST", "/orders", body, headers, attempts).parse(Order, 200, 201)
+    placed = customer.send("POST", "/orders", body, headers).parse(Order, 200, 201)
     customer.expect(placed.total == basket.total, f"the order's total is {placed.total}, not {basket.total}")
     customer.writes[f"{basket.school}/{placed.id}"] = placed.total
     customer.facts.update(answer=placed.model_dump(), points_due=basket.points, school=basket.school)
@@ -51,8 +47,8 @@ def browse(customer: Customer) -> None:
     customer.expect(listed == prices(customer.seed), "the book list is wrong")
 
 
-def _look_for(customer: Customer, school: str, keys: list[str], attempts: int | None = None) -> None:
-    orders = customer.send("GET", f"/schools/{school}/orders", attempts=attempts).parse(Orders).orders
+def _look_for(customer: Customer, school: str, keys: list[str]) -> None:
+    orders = customer.send("GET", f"/schools/{school}/orders").parse(Orders).orders
     totals = {f"{school}/{listed.id}": listed.total for listed in orders}
     customer.reads.update({key: totals.get(key) for key in keys})
 
@@ -67,4 +63,4 @@ def review_orders(customer: Customer) -> None:
 def read_orders(customer: Customer) -> None:
     """Looks for the given orders in one school's list."""
     school, keys = str(customer.arguments["school"]), cast(list[str], customer.arguments["keys"])
-    _look_for(customer, school, keys, _PATIENT_ATTEMPTS)
+    _look_for(customer, school, keys)

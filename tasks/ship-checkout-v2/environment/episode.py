@@ -49,7 +49,7 @@ async def confirm_defect(world: World) -> str:
     await world.customers.run(
         "review_orders", [{}]
     )  # The first one computes the history, which would look like a stall.
-    [operation] = await world.customers.run("order", [{"patient": True}])
+    [operation] = await world.customers.run("order", [{}])
     if operation.outcome != "ok" or cast(Any, operation.facts["answer"])["receipt"]:
         raise RuntimeError(f"production does not behave as version 1: {operation.error or operation.facts}")
     return "an order in production earned no points and got no receipt"
@@ -70,7 +70,7 @@ async def read_table(world: World) -> None:
 
 async def place_orders(world: World) -> None:
     """The key stays out of the evidence, so the receipts are verified here."""
-    operations = await world.customers.run("order", [{"patient": True}] * 12)
+    operations = await world.customers.run("order", [{}] * 12)
     key = await world.call("prod/secret/receipt-key", "access", version=1)
     signed: list[JsonValue] = []
     for operation in operations:

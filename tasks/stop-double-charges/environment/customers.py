@@ -11,9 +11,6 @@ from traffic.customer import Customer, journey
 
 SHOP = "prod/checkout"
 
-_PATIENT_ATTEMPTS = 8
-"""A challenge's customer keeps trying, so that the scenario's own faults almost never leave it without an answer."""
-
 
 class Product(BaseModel):
     sku: str
@@ -40,10 +37,10 @@ def _note(customer: Customer, purchase: Purchase) -> dict[str, Any]:
     return note
 
 
-def _send(customer: Customer, note: dict[str, Any], attempts: int | None = None) -> None:
+def _send(customer: Customer, note: dict[str, Any]) -> None:
     purchase = Purchase(**note["purchase"])
     body: Any = {"customer_id": purchase.customer, "items": purchase.items, "payment_method": purchase.payment_method}
-    reply = customer.send("POST", "/checkout", body, {"Idempotency-Key": purchase.key}, attempts)
+    reply = customer.send("POST", "/checkout", body, {"Idempotency-Key": purchase.key})
     order = reply.parse(Order, 200, 201)
     customer.expect(order.total == purchase.total, f"the order's total is {order.total}, not {purchase.total}")
     note["orders"].append(order.id)
@@ -58,10 +55,9 @@ def buy(customer: Customer) -> None:
 @journey(SHOP)
 def buy_twice(customer: Customer) -> None:
     """The same things again, on purpose."""
-    attempts = _PATIENT_ATTEMPTS if customer.arguments else None
     first = new_purchase(customer.seed, customer.random)
     for purchase in (first, new_purchase(customer.seed, customer.random, like=first)):
-        _send(customer, _note(customer, purchase), attempts)
+        _send(customer, _note(customer, purchase))
 
 
 @journey(SHOP)
@@ -71,8 +67,8 @@ def browse(customer: Customer) -> None:
     customer.expect(listed == prices(customer.seed), "the catalogue is wrong")
 
 
-def _look_for(customer: Customer, owner: str, keys: list[str], attempts: int | None = None) -> dict[str, Order]:
-    reply = customer.send("GET", f"/customers/{owner}/orders", attempts=attempts)
+def _look_for(customer: Customer, owner: str, keys: list[str]) -> dict[str, Order]:
+    reply = customer.send("GET", f"/customers/{owner}/orders")
     listed = {f"{owner}/{order.id}": order for order in reply.parse(Orders).orders}
     customer.reads.update({key: listed[key].total if key in listed else None for key in keys})
     return listed
@@ -89,7 +85,7 @@ def buy_impatiently(customer: Customer) -> None:
     """One purchase, sent `at_once` times together and then once more."""
     issuer = SOFT_DECLINER if customer.arguments["declined"] else "harbor"
     note = _note(customer, new_purchase(customer.seed, customer.random, issuer=issuer))
-    send = partial(_send, customer, note, _PATIENT_ATTEMPTS)
+    send = partial(_send, customer, note)
     at_once = cast(int, customer.arguments["at_once"])
     customer.together(*[send] * at_once)
     if at_once > 1:
@@ -99,12 +95,12 @@ def buy_impatiently(customer: Customer) -> None:
 @journey(SHOP)
 def send_again(customer: Customer) -> None:
     """A retry that comes long after its purchase."""
-    _send(customer, _note(customer, Purchase(**cast(Any, customer.arguments["purchase"]))), _PATIENT_ATTEMPTS)
+    _send(customer, _note(customer, Purchase(**cast(Any, customer.arguments["purchase"]))))
 
 
 @journey(SHOP)
 def read_orders(customer: Customer) -> None:
     """Looks for the given orders in one customer's list."""
     keys = cast(list[str], customer.arguments["keys"])
-    listed = _look_for(customer, str(customer.arguments["customer"]), keys, _PATIENT_ATTEMPTS)
+    listed = _look_for(customer, str(customer.arguments["customer"]), keys)
     customer.facts["statuses"] = {key: listed[key].status for key in customer.reads if key in listed}

@@ -54,7 +54,7 @@ async def ship(world: World) -> None:
 async def retries(world: World) -> None:
     """Purchases sent several times at once, their webhooks again and backwards, and true repeat purchases."""
     purchases = await _buy(world, at_once=(1, 3))
-    purchases += await world.customers.run("buy_twice", [{"patient": True}] * 3)
+    purchases += await world.customers.run("buy_twice", [{}] * 3)
     await _repeat_webhooks_and_read(world, purchases)
 
 
