@@ -13,10 +13,10 @@ def _lock_of(folder: Path) -> Path:
 
 
 def _remove(folder: Path) -> None:
-    if folder.exists():
-        # Untrusted code wrote here: the tree may be unreadable, or deeper than Python can recurse.
-        subprocess.run(["chmod", "-R", "u+rwX", "--", folder], stderr=subprocess.DEVNULL, check=False)
-        subprocess.run(["rm", "-rf", "--", folder], stderr=subprocess.DEVNULL, check=False)
+    # Untrusted code wrote here: the tree may be unreadable, or deeper than Python can recurse.
+    for command in (["rm", "-rf"], ["chmod", "-R", "u+rwX"], ["rm", "-rf"]):
+        if folder.exists():
+            subprocess.run([*command, "--", folder], stderr=subprocess.DEVNULL, check=False)
     if not folder.exists():
         _lock_of(folder).unlink(missing_ok=True)
 

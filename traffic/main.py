@@ -9,8 +9,11 @@ from pathlib import Path
 
 def main() -> None:
     gc.disable()
-    importlib.import_module("locust")  # First, so that everything else finds the interpreter patched.
-    import gevent
+    import gevent.events
+
+    # Or patching searches every installed package for plug-ins, 25 times over.
+    gevent.events.notify_and_call_entry_points = gevent.events.notify
+    importlib.import_module("locust")  # Early, so that everything else finds the interpreter patched.
     from gevent.fileobject import FileObjectPosix
 
     from formats.documents import load

@@ -65,6 +65,10 @@ class WorldEvidence:
             by_kind[type(event)].append(event)
         return by_kind
 
+    def read_ahead(self) -> None:
+        """Parse now what nearly every task's checks will read."""
+        _ = self.operations, self.incidents, self.audit, self.books
+
     def events[E](self, kind: type[E]) -> list[E]:
         return self._episode[kind]
 

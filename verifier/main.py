@@ -5,6 +5,7 @@ import importlib
 import json
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
@@ -23,6 +24,14 @@ TESTS = Path("/tests")
 OUTPUT = Path("/logs/verifier")
 
 
+def _seed(live: WorldEvidence) -> int | None:
+    """A live world that did not end in order has none, and is not rebuilt."""
+    with suppress(BrokenEvidenceError, MissingEvidenceError):
+        for traffic in live.events(Traffic):
+            return traffic.seed
+    return None
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="verify", description=__doc__)
     parser.add_argument(
@@ -30,19 +39,19 @@ def main() -> None:
     )
     parser.add_argument("--seals", type=json.loads, default={}, help="the digests that the seals must have, as JSON")
     options = parser.parse_args()
-    started, rebuild_seconds = time.time(), None
+    started = time.time()
     world = load(WorldSeed, Path("/task/world.yaml"))
     evidence = Evidence(world, WorldEvidence(Path("/evidence")), WorldEvidence(OUTPUT / "rebuilt"))
 
-    if world.rebuild and not options.stored:
+    seed = _seed(evidence.live) if world.rebuild and not options.stored else None
+    with ThreadPoolExecutor() as meanwhile:
+        rebuilding = None if seed is None else meanwhile.submit(rebuild, seed, evidence.rebuilt.folder)
+        sys.path += [str(TESTS), "/task"]
+        checks = [value for value in vars(importlib.import_module("checks")).values() if isinstance(value, Check)]
+        requirements = load(TaskConfig, TESTS / "task.toml").metadata.requirements
         with suppress(BrokenEvidenceError, MissingEvidenceError):  # The report will say so.
-            for traffic in evidence.live.events(Traffic):
-                rebuild(traffic.seed, evidence.rebuilt.folder)
-                rebuild_seconds = round(time.time() - started, 2)
-
-    sys.path += [str(TESTS), "/task"]
-    checks = [value for value in vars(importlib.import_module("checks")).values() if isinstance(value, Check)]
-    requirements = load(TaskConfig, TESTS / "task.toml").metadata.requirements
+            evidence.live.read_ahead()
+    rebuild_seconds = rebuilding.result() if rebuilding else None
     report = judge(evidence, checks, requirements, options.seals)
     outputs.write(report.model_copy(update={"rebuild_seconds": rebuild_seconds}), OUTPUT, started, time.time())
     for result in report.checks:

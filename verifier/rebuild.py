@@ -9,8 +9,9 @@ from simcloud.client import operator
 from simcloud.client.api import ClientError
 
 
-def rebuild(seed: int, evidence: Path) -> None:
-    """Leaves the world's evidence in `evidence`, unsealed if the world broke."""
+def rebuild(seed: int, evidence: Path) -> float:
+    """Leaves the world's evidence in `evidence`, unsealed if the world broke. Returns the seconds that it took."""
+    started = time.monotonic()
     commands = {"simcloud": ["--seed", str(seed), "--rebuilt"], "simsaas": []}
     processes = []
     for service, options in commands.items():
@@ -29,3 +30,4 @@ def rebuild(seed: int, evidence: Path) -> None:
         for process in processes:
             process.kill()
             process.wait()
+    return round(time.monotonic() - started, 2)
