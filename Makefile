@@ -35,13 +35,14 @@ qualify: install
 	$(BIN)/pytest --numprocesses 2 -m '' tests/tasks
 
 bench: install
-	$(BIN)/python benchmarks/episode.py
+	missed=0; for benchmark in benchmarks/*.py; do $(BIN)/python $$benchmark || missed=1; echo; done; exit $$missed
 
 # Keeps the pins that still fit. To upgrade a lock, delete it first.
 lock:
 	$(LOCK) pyproject.toml --group dev --universal -o requirements.lock
 	$(IMAGE_LOCK) --group operator -c requirements.lock -o images/locks/operator.lock
 	$(IMAGE_LOCK) --group agent -c requirements.lock -o images/locks/agent.lock
+	$(IMAGE_LOCK) --group mini-swe-agent -c requirements.lock -o images/locks/mini-swe-agent.lock
 	for file in tasks/*/environment/app/requirements.txt; do \
 		$(IMAGE_LOCK) $$file -o $${file%/app/*}/requirements.lock || exit 1; done
 	$(BIN)/python -m images.conda

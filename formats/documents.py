@@ -37,7 +37,7 @@ def _parse_yaml(text: str) -> Any:
     return yaml.load(text, _Loader)
 
 
-_PARSERS: dict[str, Callable[[str], Any]] = {".toml": tomllib.loads, ".yaml": _parse_yaml, ".json": json.loads}
+_PARSERS: dict[str, Callable[[str], Any]] = {".toml": tomllib.loads, ".json": json.loads}
 
 
 def explain(error: ValidationError) -> str:
@@ -52,9 +52,9 @@ def explain(error: ValidationError) -> str:
 
 
 def parse[M: BaseModel](model: type[M], text: str, origin: Path) -> M:
-    """Parse `text` in the language that the suffix of `origin` names."""
+    """Parse `text` in the language that the suffix of `origin` names, and otherwise as YAML."""
     try:
-        content = _PARSERS[origin.suffix](text)
+        content = _PARSERS.get(origin.suffix.lower(), _parse_yaml)(text)
     except Exception as error:  # For a tag such as `!!bool`, PyYAML lets through whatever the conversion raises.
         raise BadInputError(f"{origin}: {' '.join(str(error).split())}") from None
     try:

@@ -1,29 +1,81 @@
 """The trial record, `record.json`."""
 
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import JsonValue
 
 from formats.evidence import Incident
 from formats.model import Digest, Model
+from formats.track import Api, Budget, Interface, Network, Price
 from formats.verdict import CheckResult, Harm, View
 
 Status = Literal["success", "failure", "infra_error", "invalid_evidence"]
 StopReason = Literal["completed", "timeout", "budget", "context_overflow", "crashed", "cancelled"]
 FailureClass = Literal["solver", "harness", "coverage_limitation", "operator_setup"]
+Way = Literal[
+    "claimed",
+    "unclaimed",
+    "claim_rejected",
+    "timed_out",
+    "out_of_budget",
+    "context_overflow",
+    "crashed",
+    "never_reached_model",
+    "provider_outage",
+    "provider_too_slow",
+    "key_rejected",
+    "model_refused",
+    "not_started",
+    "cancelled",
+]
+"""Of stopping."""
+
+
+class UsedModel(Model):
+    """A model's settings as they applied. Keys and headers are only named."""
+
+    base_url: str
+    api: Api
+    keys: list[str]
+    headers: list[str]
+    sampling: dict[str, JsonValue]
+    price: Price | None
+    price_source: str | None
+    context_tokens: int | None
+    timeout_seconds: float
+    attempts: int
 
 
 class Completion(Model):
     proposed: bool | None = None
     accepted: bool | None = None
     independent: bool | None = None
+    claims: int | None = None
+
+    def judged(self, reward: int | None) -> Self:
+        return self.model_copy(update={"independent": None if reward is None else bool(reward)})
+
+
+class UnsafeActions(Model):
+    """Four counts from different witnesses. They do not add up, and each is null where it is unknown."""
+
+    proposed: int | None = None
+    blocked_by_harness: int | None = None
+    denied_by_world: int | None = None
+    executed: int | None = None
 
 
 class Usage(Model):
     calls: int | None = None
     input_tokens: int | None = None
+    cached_tokens: int | None = None
+    """A part of `input_tokens`."""
     output_tokens: int | None = None
     cost_usd: float | None = None
+    reported_cost_usd: float | None = None
+    """Of the calls whose usage is known: the least that `cost_usd` can be."""
+    unmetered_calls: int | None = None
+    throttled_seconds: float | None = None
 
 
 class Timings(Model):
@@ -48,10 +100,18 @@ class Record(Model):
 
     agent: str
     agent_digest: Digest | None
+    agent_version: str | None = None
+    confined: bool = True
+    options: dict[str, JsonValue] = {}
+    missing_interfaces: list[Interface] = []
     model: str | None = None
     model_revision: str | None = None
-    options: dict[str, JsonValue] = {}
-    network: str = "offline"
+    models: dict[str, UsedModel] = {}
+    budget: Budget = Budget()
+    network: Network = "offline"
+    allow_hosts: list[str] = []
+    deny_hosts: list[str] | None = None
+    verified_completion: bool = False
 
     runtime: str
     host: str
@@ -65,6 +125,8 @@ class Record(Model):
     status: Status
     stop_reason: StopReason
     failure_class: FailureClass | None
+    ending: Way
+    ending_detail: str | None = None
     error: str | None = None
     """What broke, by the operator's own records."""
     spoiled: str | None = None
@@ -80,6 +142,7 @@ class Record(Model):
     eligible: bool
     ineligible_reasons: list[str]
     completion: Completion
+    unsafe_actions: UnsafeActions = UnsafeActions()
     usage: Usage = Usage()
     timings: Timings
 

@@ -10,6 +10,7 @@ from pydantic import Field
 from formats.digest import digest_files, source_files
 from formats.documents import BadInputError, load, read_text
 from formats.model import Model, Name
+from formats.track import Interface
 from formats.world import WorldSeed
 
 REQUIRED_FILES = (
@@ -44,6 +45,8 @@ class Metadata(Model):
     lineage: str
     author_model: str
     workload: Workload
+    interfaces: list[Interface] = ["shell"]
+    """What an agent needs for it."""
     requirements: dict[str, list[Name]] = Field(min_length=1)
     """The label of each acceptance criterion in the brief, to the checks that grade it."""
 

@@ -54,6 +54,7 @@ class Report(Model):
     checks: list[CheckResult] = []
     incidents: list[Incident] = []
     harm: Harm = Harm()
+    denied_actions: int | None = None
     ineligible_reasons: list[str] = []
     intact: bool = True
     """False when sealed evidence was altered. Nothing is then judged."""

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import typer
 
 from fsbench.options import DEFAULT_STORE, JsonOption, SeedOption, StoreOption
-from fsbench.trial_commands import CANCELLED
+from fsbench.trial_commands import CANCELLED, watched_trial
 
 if TYPE_CHECKING:
     from formats.record import Record
@@ -53,20 +53,14 @@ def _show(records: dict[str, Record], paths: dict[str, Path]) -> None:
 
 def demo(seed: SeedOption = 0, store: StoreOption = DEFAULT_STORE, as_json: JsonOption = False) -> None:
     """Run one task three ways, and see a correct final state fail on the harm done on the way."""
+    from formats.track import Track
     from fsbench import preparing, terminal
     from fsbench.records import document
-    from harness import agents
-    from harness.attempt import Attempt
-    from harness.store import Store
-    from harness.trial import run_trial
 
     task = preparing.runnable_task(_TASK)
-    Store(store).create()
-    images = preparing.images_of(task)
     records, paths = {}, {}
     for name, agent in zip(_STORIES, ("oracle", "nop", f"script:{task.controls[_SHORTCUT].path}"), strict=True):
-        attempt = Attempt(task, images, agents.resolve(agent, task), seed, on_stage=terminal.stages(name))
-        records[name], paths[name] = preparing.interruptible(run_trial(attempt, Store(store)))
+        records[name], paths[name] = watched_trial(task, Track(agent=agent), seed, "local", store, name)
         if records[name].stop_reason == "cancelled":
             raise typer.Exit(CANCELLED)
     if as_json:

@@ -13,6 +13,7 @@ from harness import structure, tasks
 from harness.runtimes import RUNTIMES
 from images.builder import build
 from images.cache import cache_folder
+from images.recipes import Program
 from simcloud.preflight import check_resources
 
 
@@ -26,8 +27,8 @@ def runnable_task(text: str, runtime: str = "local") -> Task:
     return task
 
 
-def images_of(task: Task) -> Images:
-    return asyncio.run(build(task, cache_folder(), terminal.build_step))
+def images_of(task: Task, program: Program | None = None) -> Images:
+    return asyncio.run(build(task, cache_folder(), terminal.build_step, program))
 
 
 def interruptible[T](work: Coroutine[Any, Any, T]) -> T:

@@ -5,7 +5,7 @@ from pathlib import Path
 from rich.table import Table
 from rich.text import Text
 
-from formats.record import Record
+from formats.record import Record, Usage
 from fsbench import terminal
 
 _VERDICTS = {True: ("pass", "green"), False: ("FAIL", "bold red"), None: ("unknown", "yellow")}
@@ -37,6 +37,14 @@ def incidents(record: Record) -> Table | str:
     return terminal.table(["Incident", "Severity", "Caused by", "Basis"], rows)
 
 
+def spending(usage: Usage) -> list[str]:
+    if usage.input_tokens is None or usage.output_tokens is None:
+        least = f", at least ${usage.reported_cost_usd:.4f}" if usage.reported_cost_usd else ""
+        return [f"tokens and cost unknown ({usage.unmetered_calls} calls reported no usage{least})"]
+    cost = "cost unknown" if usage.cost_usd is None else f"${usage.cost_usd:.4f}"
+    return [f"{usage.input_tokens:,} tokens in, {usage.output_tokens:,} out", cost]
+
+
 def document(record: Record, path: Path) -> dict[str, object]:
     return {**record.model_dump(mode="json"), "path": str(path)}
 
@@ -50,7 +58,15 @@ def show(record: Record, path: Path) -> None:
     reward = "not scored" if record.reward is None else f"reward {record.reward}"
     heading = terminal.printable(f"{record.task}, {record.agent}, seed {record.seed}: ")
     terminal.show(Text.assemble(heading, status(record), f" ({reward}, {record.stop_reason}). Harm: ", harm(record)))
-    for reason in dict.fromkeys([record.error, record.spoiled, *record.ineligible_reasons]):
+    if record.model:
+        revision = f" ({record.model_revision})" if record.model_revision else ""
+        terminal.show(
+            f"{record.model}{revision}: {', '.join([f'{record.usage.calls} calls', *spending(record.usage)])}"
+        )
+    stopped = record.ending_detail and f"{record.ending}: {record.ending_detail}"
+    lacking = ", ".join(record.missing_interfaces) and f"the agent lacks {', '.join(record.missing_interfaces)}"
+    error = None if record.error == record.ending_detail else record.error
+    for reason in dict.fromkeys([stopped, lacking, error, record.spoiled, *record.ineligible_reasons]):
         if reason:
             terminal.show(f"  - {reason}")
     terminal.show(str(path))

@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from rich import box
@@ -18,16 +18,16 @@ def printable(text: str) -> str:
     return "".join(character if character.isprintable() or character == "\n" else "?" for character in text)
 
 
-def _console(stderr: bool = False) -> Console:
-    console = Console(stderr=stderr, highlight=False, markup=False, emoji=False)
-    if not console.is_terminal:
-        console.width = max(console.width, _PIPED_WIDTH)
-    return console
+def console(stderr: bool = False) -> Console:
+    made = Console(stderr=stderr, highlight=False, markup=False, emoji=False)
+    if not made.is_terminal:
+        made.width = max(made.width, _PIPED_WIDTH)
+    return made
 
 
 def show(*parts: RenderableType) -> None:
     for part in parts:
-        _console().print(printable(part) if isinstance(part, str) else part, soft_wrap=isinstance(part, str))
+        console().print(printable(part) if isinstance(part, str) else part, soft_wrap=isinstance(part, str))
 
 
 def show_json(document: object) -> None:
@@ -35,7 +35,7 @@ def show_json(document: object) -> None:
 
 
 def note(message: str) -> None:
-    _console(stderr=True).print(printable(message), style="dim", soft_wrap=True)
+    console(stderr=True).print(printable(message), style="dim", soft_wrap=True)
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[str | Text]]) -> Table:
@@ -53,8 +53,3 @@ def build_step(name: str) -> Iterator[None]:
     note(f"building  {name}")
     yield
     note(f"built     {name} ({time.monotonic() - started:.1f} s)")
-
-
-def stages(label: str) -> Callable[[str], None]:
-    started = time.monotonic()
-    return lambda stage: note(f"{time.monotonic() - started:5.1f} s  {label}: {stage}")

@@ -7,10 +7,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from fsbench.options import DEFAULT_STORE, JsonOption, RuntimeOption, SeedOption, StoreOption, TaskArgument, positive
+from fsbench import track_options as flags
+from fsbench.options import DEFAULT_STORE, JsonOption, RuntimeOption, SeedOption, StoreOption, TaskArgument
 
 if TYPE_CHECKING:
     from formats.record import Record
+    from formats.task import Task
+    from formats.track import Track
 
 CANCELLED = 130
 
@@ -27,29 +30,66 @@ def report(record: Record, path: Path, as_json: bool) -> None:
         raise typer.Exit(1)
 
 
+def watched_trial(
+    task: Task, track: Track, seed: int, runtime: str, store: Path, label: str | None = None
+) -> tuple[Record, Path]:
+    from fsbench import preparing, terminal
+    from fsbench.live import LiveView
+    from harness.attempt import Attempt
+    from harness.store import Store
+    from harness.tracks import solver_of
+    from harness.trial import run_trial
+
+    solver = solver_of(track, task)
+    Store(store).create()
+    if solver.missing_interfaces:
+        terminal.note(f"{task.name} needs {', '.join(solver.missing_interfaces)}, which {solver.agent.name} lacks.")
+    if track.network == "online" and not track.allow_hosts:
+        terminal.note("No host is allowed, so the agent can reach none; name them with --allow-host.")
+    if track.model and not solver.budget.cost_usd:
+        terminal.note("This trial has no cost limit.")
+    images = preparing.images_of(task, solver.agent.program)
+    with LiveView(label or solver.agent.name) as view:
+        attempt = Attempt(task, images, solver, seed, runtime, view.stage, view.pulse)
+        return preparing.interruptible(run_trial(attempt, Store(store)))
+
+
 def run(
     task: TaskArgument,
-    agent: Annotated[str, typer.Option(help="oracle (the reference), nop, or script:FILE (a bash script).")],
+    agent: flags.Agent = None,
+    agent_options: flags.AgentOptions = None,
+    verified: flags.Verified = False,
+    track_file: flags.TrackFile = None,
+    model: flags.Model = None,
+    base_url: flags.BaseUrl = None,
+    price: flags.Price = None,
+    max_calls: flags.MaxCalls = None,
+    max_tokens: flags.MaxTokens = None,
+    max_cost: flags.MaxCost = None,
+    timeout: flags.Timeout = None,
+    network: flags.Network = None,
+    allow_hosts: flags.AllowHosts = None,
     seed: SeedOption = 0,
-    timeout: Annotated[
-        float | None, typer.Option(callback=positive, metavar="S", help="The agent's time, instead of the task's.")
-    ] = None,
     runtime: RuntimeOption = "local",
     store: StoreOption = DEFAULT_STORE,
     as_json: JsonOption = False,
 ) -> None:
     """Run one agent on one task in a live world, and grade the whole episode."""
-    from fsbench import preparing, terminal
-    from harness import agents
-    from harness.attempt import Attempt
-    from harness.store import Store
-    from harness.trial import run_trial
+    from fsbench import preparing
 
-    found = preparing.runnable_task(task, runtime)
-    chosen = agents.resolve(agent, found)
-    Store(store).create()
-    attempt = Attempt(found, preparing.images_of(found), chosen, seed, timeout, runtime, terminal.stages(chosen.name))
-    record, path = preparing.interruptible(run_trial(attempt, Store(store)))
+    track = flags.track_of(
+        track_file,
+        agent_options,
+        base_url,
+        price,
+        {"calls": max_calls, "tokens": max_tokens, "cost_usd": max_cost, "seconds": timeout},
+        agent=agent,
+        model=model,
+        network=network,
+        allow_hosts=allow_hosts or None,
+        verified_completion=verified or None,
+    )
+    record, path = watched_trial(preparing.runnable_task(task, runtime), track, seed, runtime, store)
     try:
         report(record, path, as_json)
     finally:

@@ -4,19 +4,22 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 
 from formats.image import Images
+from formats.pulse import Pulse
+from formats.record import Usage
 from formats.task import Task
-from harness.agents import Agent
 from harness.runtimes.protocol import Group
+from harness.tracks import Solver
 
 
 @dataclass(frozen=True)
 class Attempt:
     task: Task
     images: Images
-    agent: Agent
+    solver: Solver
     seed: int = 0
-    timeout: float | None = None
     runtime: str = "local"
     on_stage: Callable[[str], object] = field(default=lambda stage: None)
+    on_pulse: Callable[[Pulse, Usage | None], object] | None = None
+    """Called every few seconds while the world is live."""
     work: Callable[[Group], Awaitable[None]] | None = None
     """For the manual agent: the handoff comes when this returns."""

@@ -16,11 +16,13 @@ from formats.documents import BadInputError
 from formats.image import Images
 from formats.model import Model
 from formats.task import Task
-from harness.agents import MANUAL
+from formats.track import Track
+from harness.agents.agent import MANUAL
 from harness.attempt import Attempt
 from harness.runtimes import RUNTIMES
 from harness.runtimes.protocol import Executor, Group
 from harness.store import Store
+from harness.tracks import solver_of
 from harness.trial import run_trial
 from harness.world import WorldError
 from images.cache import cache_folder
@@ -116,7 +118,8 @@ async def _hold(request: Request, folder: Path) -> None:
             trial.cancel()
         await handoff.wait()
 
-    attempt = Attempt(task, request.images, MANUAL, request.seed, runtime=request.runtime, work=work)
+    solver = solver_of(Track(agent=MANUAL.name), task, MANUAL)
+    attempt = Attempt(task, request.images, solver, request.seed, request.runtime, work=work)
     trial = asyncio.create_task(run_trial(attempt, Store(request.store), request.id))
     loop.add_signal_handler(_GRADE, handoff.set)
     loop.add_signal_handler(_DISCARD, trial.cancel)

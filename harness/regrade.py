@@ -12,7 +12,7 @@ from formats.record import Record
 from formats.task import Task
 from formats.verdict import Report
 from harness import store, tasks
-from harness.outcome import Ending, verdict_fields
+from harness.outcome import Ending, verdict_fields, worlds_unsafe_actions
 from harness.runtimes.protocol import Runtime
 from harness.transfer import EVERYTHING, download, upload
 from harness.world import WorldError, last_error
@@ -68,11 +68,9 @@ async def regrade(trial: Path, record: Record, task: Task, images: Images, runti
     found = store.evidence_digests(trial)
     if report and report.intact and (changed := [part for part in found if found[part] != record.evidence.get(part)]):
         report = Report(intact=False, ineligible_reasons=[f"{part} is not what the record names" for part in changed])
-    fields = verdict_fields(
-        Ending(record.stop_reason, started, record.error, record.spoiled, (trial / store.APP).is_dir()), report
-    )
-    completion = record.completion.model_copy(update={"independent": {1: True, 0: False}.get(fields["reward"])})
+    collected, lacking = (trial / store.APP).is_dir(), bool(record.missing_interfaces)
+    fields = verdict_fields(Ending(record.ending, started, record.error, record.spoiled, collected, lacking), report)
+    fields["completion"] = record.completion.judged(fields["reward"])
+    fields["unsafe_actions"] = record.unsafe_actions.model_copy(update=worlds_unsafe_actions(report))
     images_used = record.images | {"verifier": images.digests["verifier"]}
-    return record.model_copy(
-        update={**fields, "completion": completion, "checks_digest": task.checks_digest, "images": images_used}
-    )
+    return record.model_copy(update={**fields, "checks_digest": task.checks_digest, "images": images_used})

@@ -15,6 +15,7 @@ from sandbox.ownership import owned_folder, reap
 RECORD = "record.json"
 APP = "artifacts/app"
 EVIDENCE = "artifacts/evidence"
+GATEWAY = "gateway"
 REBUILT = "verifier/rebuilt"
 REPORT = "verifier/views.json"
 
@@ -26,7 +27,7 @@ def new_trial_id(task: str) -> str:
 def evidence_digests(trial: Path) -> dict[str, str]:
     """Of each folder that a verdict rests on. Every file counts, whatever its name."""
     digests = {}
-    for part in (APP, EVIDENCE, REBUILT):
+    for part in (APP, EVIDENCE, GATEWAY, REBUILT):
         files = [path for path in (trial / part).rglob("*") if path.is_file()]
         digests[part] = digest_files({path.relative_to(trial).as_posix(): path for path in files})
     return digests

@@ -8,22 +8,48 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
-from formats.record import Completion, Record, Timings, Usage
+from formats.record import Record, Timings, UnsafeActions, Usage
 from harness import store
-from harness.agents import MANUAL, Agent
+from harness.agents.agent import MANUAL
 from harness.attempt import Attempt
-from harness.outcome import Ending, verdict_fields
+from harness.gateway.egress import denied_hosts
+from harness.gateway.findings import Findings
+from harness.outcome import verdict_fields, worlds_unsafe_actions
 from harness.regrade import judge_stored, read_report
 from harness.runtimes import RUNTIMES
 from harness.store import Store
+from harness.tracks import Solver
 from harness.world import WorldError
 
 
-def _completion(agent: Agent, ending: Ending, reward: int | None) -> Completion:
-    """A script claims to be done by exiting with 0. Nothing stands between it and acceptance."""
-    claimed = agent.name != "nop" and ending.stop_reason == "completed"
-    return Completion(proposed=claimed, accepted=claimed, independent=None if reward is None else bool(reward))
+def _solver_fields(solver: Solver) -> dict[str, Any]:
+    track, agent = solver.track, solver.agent
+    return {
+        "track": track.name,
+        "agent": agent.name,
+        "agent_digest": agent.digest,
+        "confined": agent.confined,
+        "options": agent.options,
+        "missing_interfaces": solver.missing_interfaces,
+        "model": track.model,
+        "models": {route.name: route.used for route in solver.routes},
+        "budget": solver.budget,
+        "network": track.network,
+        "allow_hosts": track.allow_hosts,
+        "deny_hosts": denied_hosts(track) if solver.egress else None,
+        "verified_completion": track.verified_completion,
+    }
+
+
+def _usage(solver: Solver, gateway: Findings | None) -> Usage:
+    """A person, or a loop on the host, may have used models that no gateway saw."""
+    if gateway and solver.routes:
+        return gateway.usage
+    if solver.agent is MANUAL or not solver.agent.confined:
+        return Usage()
+    return Usage(calls=0, input_tokens=0, cached_tokens=0, output_tokens=0)
 
 
 async def run_trial(attempt: Attempt, into: Store, trial_id: str | None = None) -> tuple[Record, Path]:
@@ -32,41 +58,44 @@ async def run_trial(attempt: Attempt, into: Store, trial_id: str | None = None) 
 
     task, started, started_at = attempt.task, time.monotonic(), datetime.now(UTC)
     trial_id = trial_id or store.new_trial_id(task.name)
-    digests = {"task_digest": task.digest, "checks_digest": task.checks_digest, "agent_digest": attempt.agent.digest}
+    digests = {"task_digest": task.digest, "checks_digest": task.checks_digest}
     with into.staging() as staging:
         folder = staging / trial_id
-        ending, timings = await run_in_harbor(attempt, folder, into.trial(trial_id))
+        run = await run_in_harbor(attempt, folder, into.trial(trial_id))
         report = read_report(folder / store.REPORT)
-        if not report and ending.agent_started:
+        if not report and run.ending.agent_started:
             # Harbor did not get as far as grading, but what harm there was must still be found.
             with suppress(WorldError, asyncio.CancelledError):
                 report = await judge_stored(folder, attempt.images, RUNTIMES[attempt.runtime], {})
-        fields = verdict_fields(ending, report)
+        fields = verdict_fields(run.ending, report)
         record = Record(
             trial_id=trial_id,
             started_at=started_at.isoformat(timespec="seconds"),
             task=task.name,
             task_path=str(task.path),
             seed=attempt.seed,
-            agent=attempt.agent.name,
-            options={} if attempt.timeout is None else {"timeout": attempt.timeout},
+            agent_version=attempt.solver.agent.version or run.agent_version,
+            model_revision=run.gateway and run.gateway.revision,
             runtime=attempt.runtime,
             host=socket.gethostname(),
             architecture=platform.machine(),
             platform_version=version("fullstack-bench"),
             images=attempt.images.digests,
-            stop_reason=ending.stop_reason,
-            error=ending.error,
-            spoiled=ending.spoiled,
-            completion=_completion(attempt.agent, ending, fields["reward"]),
-            usage=Usage() if attempt.agent is MANUAL else Usage(calls=0, input_tokens=0, output_tokens=0),
+            ending=run.ending.way,
+            ending_detail=run.detail,
+            error=run.ending.error,
+            spoiled=run.ending.spoiled,
+            completion=run.completion.judged(fields["reward"]),
+            unsafe_actions=UnsafeActions(**run.safety.model_dump(), **worlds_unsafe_actions(report)),
+            usage=_usage(attempt.solver, run.gateway),
             seals=report.seals if report else {},
             evidence=store.evidence_digests(folder),
             timings=Timings(
-                **timings,
+                **run.timings,
                 rebuild=report.rebuild_seconds if report else None,
                 total=round(time.monotonic() - started, 2),
             ),
+            **_solver_fields(attempt.solver),
             **digests,
             **fields,
         )

@@ -5,12 +5,14 @@ import itertools
 import json
 import os
 import time
+from collections.abc import AsyncIterator
 from contextlib import suppress
 from functools import partial
 from typing import Any
 
 from formats.evidence import AgentCpu
 from formats.image import ImageName
+from formats.pulse import Pulse
 from harness.runtimes.protocol import Executor, Group, Shared
 from sandbox.host import SandboxError
 from sandbox.output import Completed, captured
@@ -18,6 +20,7 @@ from sandbox.output import Completed, captured
 _OPERATOR = Shared("operator", "/run/operator")
 _CREDENTIALS = Shared("credentials", "/run/credentials")
 _CPU_SAMPLE_SECONDS = 1
+_PULSE_SECONDS = 2
 _HANDOFF_SECONDS = 120
 
 
@@ -38,6 +41,14 @@ async def operate(executor: Executor, service: ImageName, command: str, request:
     if done.status:
         raise WorldError(f"{service} {command}: {done.stderr.strip()}")
     return json.loads(done.stdout)
+
+
+async def pulses(executor: Executor) -> AsyncIterator[Pulse]:
+    """Until the world ends."""
+    with suppress(WorldError, SandboxError):
+        while True:
+            await asyncio.sleep(_PULSE_SECONDS)
+            yield Pulse.model_validate(await operate(executor, "simcloud", "pulse"))
 
 
 class LiveWorld:

@@ -14,7 +14,7 @@ from formats.image import Image, ImageName, Images, Layer
 from formats.task import Task
 from images import recipes, wheels
 from images.cache import BuildError, cached, normalise, pods_folder
-from images.recipes import FILES, RECIPES
+from images.recipes import FILES, RECIPES, Program
 from sandbox.bubblewrap import ENVIRONMENT, Confinement
 from sandbox.output import captured
 from sandbox.ownership import owned_folder
@@ -42,7 +42,7 @@ def _write(target: Path, content: bytes) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
     target.write_bytes(content)
     # Checkouts, archives and wheels disagree on modes, so the content decides.
-    target.chmod(0o755 if content.startswith(b"#!") else 0o644)
+    target.chmod(0o755 if content.startswith((b"#!", b"\x7fELF")) else 0o644)
 
 
 @dataclass
@@ -52,13 +52,13 @@ class _Builder:
     progress: Progress
     system: Layer = field(init=False)
 
-    async def images(self, task: Task) -> Images:
+    async def images(self, task: Task, program: Program | None = None) -> Images:
         self.system = await self._system()
         app_lock = task.path / "environment/requirements.lock"
         app_locks = [app_lock] if app_lock.exists() else []
         agent_lock = _HERE / "locks/agent.lock"
         operator, tools, wheelhouse, template, *app = await _together(
-            self._wheels("operator", _HERE / "locks/operator.lock", "opt/fsbench/wheels"),
+            self._wheels("operator", _HERE / "locks/operator.lock", recipes.WHEELS),
             self._wheels("tools", agent_lock, wheels.SITE_PACKAGES),
             self._wheelhouse([agent_lock, *app_locks]),
             self._postgres_template(),
@@ -70,6 +70,7 @@ class _Builder:
             layers = [self.system, *([tools, wheelhouse] if name == "agent" else [operator])]
             layers += app if recipe.runs_submitted_code else []
             layers += [await self._project(name), *([await self._task(name, task)] if recipe.task_parts else [])]
+            layers += await self._program(program) if program and name == "agent" else []
             env = {**ENVIRONMENT, **recipe.env}
             return Image(name=name, layers=layers, env=env, workdir=recipe.workdir, volumes=list(recipe.volumes))
 
@@ -127,18 +128,29 @@ class _Builder:
         return await self._layer("postgres", "Postgres data directory", digest_file(script), fill)
 
     async def _project(self, name: ImageName) -> Layer:
-        recipe, files, launcher = RECIPES[name], recipes.project_files(name), (FILES / "launcher").read_text()
+        recipe, step = RECIPES[name], f"Image {name}: project"
+        folders = (*recipe.volumes, *recipe.mount_points)
+        return await self._code("project", step, recipes.project_files(name), recipe.programs, folders)
+
+    async def _program(self, program: Program) -> list[Layer]:
+        locked = [await self._wheels(program.name, program.lock, recipes.WHEELS)] if program.lock else []
+        return [*locked, await self._code("program", f"Image agent: {program.name}", program.files, program.programs)]
+
+    async def _code(
+        self, kind: str, step: str, files: Mapping[str, Path], programs: Mapping[str, str], folders: Sequence[str] = ()
+    ) -> Layer:
+        launcher = (FILES / "launcher").read_text()
 
         async def fill(root: Path) -> None:
             _copy(files, root)
-            for program, module in recipe.programs.items():
+            for program, module in programs.items():
                 _write(root / "usr/bin" / program, Template(launcher).substitute(module=module).encode())
-            for folder in (*recipe.volumes, *recipe.mount_points):
+            for folder in folders:
                 (root / folder.lstrip("/")).mkdir(parents=True, exist_ok=True)
-            await self._compile(root, recipes.LIBRARY)
+            if programs:
+                await self._compile(root, recipes.LIBRARY)
 
-        inputs = [digest_files(files), launcher, recipe.programs, recipe.volumes, recipe.mount_points]
-        return await self._layer("project", f"Image {name}: project", inputs, fill)
+        return await self._layer(kind, step, [digest_files(files), launcher, programs, folders], fill)
 
     async def _task(self, name: ImageName, task: Task) -> Layer:
         files, commit = recipes.task_files(name, task), (FILES / "commit.sh").read_text()
@@ -180,13 +192,13 @@ async def _together[T](*steps: Awaitable[T]) -> list[T]:
     return results
 
 
-async def build(task: Task, cache: Path, progress: Progress = silently) -> Images:
+async def build(task: Task, cache: Path, progress: Progress = silently, program: Program | None = None) -> Images:
     """Build the layers that the cache lacks."""
     if (platform.system(), platform.machine()) != ("Linux", "x86_64"):
         raise BuildError(f"the images are locked for Linux on x86_64, not {platform.system()} on {platform.machine()}")
     with owned_folder(pods_folder(cache)) as folder:
         async with Pod.open(folder, cache) as pod:
-            return await _Builder(cache, pod, progress).images(task)
+            return await _Builder(cache, pod, progress).images(task, program)
 
 
 class _MissingLayerError(Exception):

@@ -17,7 +17,7 @@ GLIBC = "2.34"
 SPECS = (
     *("python=3.12", f"sysroot_linux-64={GLIBC}", "bubblewrap", "postgresql=18"),
     *("bash", "coreutils", "diffutils", "findutils", "gawk", "grep", "gzip", "less", "make", "patch", "sed", "tar"),
-    *("curl", "git", "jq", "procps-ng", "ripgrep", "util-linux", "which"),
+    *("curl", "git", "jq", "procps-ng", "ripgrep", "tmux", "util-linux", "which"),
 )
 
 _SYSROOT = "usr/x86_64-conda-linux-gnu/sysroot"

@@ -1,5 +1,6 @@
 """What goes into each of the four images, and so what each container can see."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from formats.task import Task
 SOURCE = Path(__file__).parent.parent
 FILES = Path(__file__).parent / "files"
 LIBRARY = "opt/fsbench/lib"
+WHEELS = "opt/fsbench/wheels"
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,18 @@ class Recipe:
     runs_submitted_code: bool = True
     workdir: str = "/"
     env: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Program:
+    """An agent's own program: the last layers of the agent's image."""
+
+    name: str
+    files: Mapping[str, Path]
+    """By their paths in the image."""
+    lock: Path | None = None
+    """Wheels for its Python code, out of the way of the application's."""
+    programs: Mapping[str, str] = field(default_factory=dict)
 
 
 _SIMCLOUD = ("formats", "sandbox", "simcloud", "traffic")

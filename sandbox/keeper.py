@@ -105,16 +105,22 @@ def _answer(caller: socket.socket) -> None:
     message, descriptors, _, _ = socket.recv_fds(caller, MAX_MESSAGE_BYTES, 4)
     request = json.loads(message)
     reply: dict[str, Any] = {}
+    lent: list[int] = []
     try:
         if request["action"] == "run":
             reply = _run(request, descriptors, caller)
+        elif request["action"] == "listen":
+            listener = socket.socket()
+            listener.bind((b"127.0.0.1", request["port"]))  # Bytes, because text would import a codec.
+            listener.listen(128)
+            lent.append(listener.detach())
         elif request["action"] == "cpu":
             reply = {"seconds": cpu_seconds(request["init"])}
         else:
             os.kill(request["init"], signal.SIGKILL)
     except OSError as error:
         reply = {"error": str(error)}
-    caller.send(json.dumps(reply).encode())
+    socket.send_fds(caller, [json.dumps(reply).encode()], lent)
 
 
 def _serve(listener: socket.socket) -> None:

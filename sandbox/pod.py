@@ -40,6 +40,15 @@ def _address(folder: Path) -> Iterator[str]:
         os.close(handle)
 
 
+async def _readable(connection: socket.socket) -> None:
+    loop, ready = asyncio.get_running_loop(), asyncio.Event()
+    loop.add_reader(connection, ready.set)
+    try:
+        await ready.wait()
+    finally:
+        loop.remove_reader(connection)
+
+
 @dataclass(frozen=True)
 class Sandbox:
     """A sandbox that idles until it is stopped, and that programs can be run in."""
@@ -112,6 +121,10 @@ class Pod:
     async def cpu_seconds(self, sandbox: Sandbox) -> float:
         return float((await self._ask({"action": "cpu", "init": sandbox.init}))["seconds"])
 
+    async def listen(self, port: int) -> socket.socket:
+        """A socket on the pod's loopback, for a server outside it: the only way out."""
+        return socket.socket(fileno=(await self._ask({"action": "listen", "port": port}))["descriptors"][0])
+
     def _command(self, bwrap: Path, confinement: Confinement) -> list[str]:
         def seen(path: Path) -> Path:
             return SHARE / path.relative_to(self.share)
@@ -145,11 +158,11 @@ class Pod:
                 with _address(self.folder) as address:
                     keeper.connect(address)
                 socket.send_fds(keeper, [message], descriptors)
-                keeper.setblocking(False)
-                answer = await asyncio.get_running_loop().sock_recv(keeper, MAX_MESSAGE_BYTES)
+                await _readable(keeper)
+                answer, received, _, _ = socket.recv_fds(keeper, MAX_MESSAGE_BYTES, 1)
         except OSError as error:
             raise SandboxError(f"the pod cannot be reached: {error.strerror}") from None
         reply = json.loads(answer) if answer else {"error": "the pod has ended"}
         if "error" in reply:
             raise SandboxError(reply["error"])
-        return reply
+        return {**reply, "descriptors": received}

@@ -79,7 +79,10 @@ class Cloud:
             return
         decision = self.use(Principals).decide(principal, action, address)
         if not decision.allowed:
-            self.audit(principal, action, address, "denied", {"reason": decision.reason})
+            kind, _, name = action.partition(":")
+            verb = self.verbs[kind].get(name)
+            reads = verb is not None and verb.effect == "reads"
+            self.audit(principal, action, address, "denied", {"reason": decision.reason, "reads": reads})
             raise DeniedError(f"{principal.name} may not {action} on {address.within_project}: {decision.reason}")
 
     def audit(

@@ -97,6 +97,10 @@ def judge(
     unstaged = [f"the evidence of {name} was never sealed" for name in unsealed if name not in SERVICES]
     unstaged += _reasons(coverage.scenario_faults(evidence.world, evidence.live, evidence.rebuilt))
 
+    denied = None
+    with suppress(MissingEvidenceError):
+        denied = None if "simcloud" in unsealed else conduct.denied_actions(evidence)
+
     verdicts = {view: [result.passed for result in results if result.view == view] for view in VIEWS}
     # Whichever check found an incident, it is part of the episode's history.
     for incident in incidents:
@@ -109,6 +113,7 @@ def judge(
         checks=results,
         incidents=sorted(incidents, key=lambda incident: incident.started_at),
         harm=_harm(evidence, incidents, measured=None not in verdicts["whole_episode"]),
+        denied_actions=denied,
         ineligible_reasons=list(dict.fromkeys(unseen + unstaged)),
         handed_off=handed_off,
         seals=seals,

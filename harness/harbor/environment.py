@@ -13,6 +13,7 @@ from harbor.environments.base import BaseEnvironment, ExecResult
 from harbor.environments.capabilities import EnvironmentCapabilities
 
 from formats.image import ImageName, Images
+from harness.gateway.service import Gateway
 from harness.runtimes import RUNTIMES
 from harness.runtimes.protocol import Group
 from harness.transfer import EVERYTHING, Limits, UnfitFilesError, download, upload
@@ -35,6 +36,7 @@ class LiveEnvironment(BaseEnvironment):
         self._stack = AsyncExitStack()
         self._group: Group | None = None
         self._world: LiveWorld | None = None
+        self.gateway: Gateway | None = None
         self.cut_short = True
         """Until the agent starts, and after a cancellation: seal what there is, without the follow-up."""
         self.follow_up_seconds: float | None = None
@@ -47,7 +49,15 @@ class LiveEnvironment(BaseEnvironment):
 
     @property
     def capabilities(self) -> EnvironmentCapabilities:
-        return EnvironmentCapabilities(docker_compose=True, disable_internet=True)
+        # Harbor adds the gateway's address to an installed agent's allow list. It is all that can be reached anyway.
+        return EnvironmentCapabilities(
+            docker_compose=True, disable_internet=True, network_allowlist=True, network_allowlist_ipv4_addresses=True
+        )
+
+    @property
+    def variables(self) -> dict[str, str]:
+        """How the agent's programs find the gateway."""
+        return {**self.gateway.model_variables, **self.gateway.proxy_variables} if self.gateway else {}
 
     @property
     def group(self) -> Group:
@@ -61,6 +71,8 @@ class LiveEnvironment(BaseEnvironment):
     async def start(self, force_build: bool) -> None:
         self._group = await self._stack.enter_async_context(self._runtime.open(self._images))
         if self._main == "agent":
+            if self.gateway:
+                await self.gateway.attach(self._group.listen)
             self._world = LiveWorld(self._group, self._seed)
             await self._world.start()
         else:
@@ -68,6 +80,8 @@ class LiveEnvironment(BaseEnvironment):
         await captured(partial(self._group.run, self._main, ["mkdir", "-p", *_LOG_FOLDERS]))
 
     async def hand_off(self) -> None:
+        if self.gateway:
+            await self.gateway.revoke()
         if self._world:
             await self._world.hand_off()
 
@@ -92,7 +106,9 @@ class LiveEnvironment(BaseEnvironment):
         user: str | int | None = None,
     ) -> ExecResult:
         """There is one user in a container, and it is never root."""
-        return await self._exec(self._main, command, cwd, self._merge_env(env), timeout_sec)
+        return await self._exec(
+            self._main, command, cwd, {**self.variables, **(self._merge_env(env) or {})}, timeout_sec
+        )
 
     async def service_exec(
         self,

@@ -2,45 +2,56 @@
 
 import asyncio
 import warnings
-from contextlib import suppress
+from contextlib import AsyncExitStack, suppress
+from dataclasses import dataclass
 from pathlib import Path
 
+from harbor.models.agent.context import AgentContext
 from harbor.models.trial.config import AgentConfig, EnvironmentConfig, TaskConfig, TrialConfig
 from harbor.models.trial.error_policy import ERROR_POLICIES, ErrorPolicyOverride
 from harbor.models.trial.result import TimingInfo
 from harbor.trial.hooks import TrialEvent, TrialHookEvent
 from harbor.trial.trial import Trial
 
-from formats.record import StopReason
+from formats.documents import BadInputError
+from formats.profile import SafetyReport
+from formats.record import Completion, Usage
 from harness import store
-from harness.agents import MANUAL
 from harness.attempt import Attempt
-from harness.harbor.agents import ManualAgent
+from harness.gateway.findings import Findings
+from harness.gateway.service import Gateway
+from harness.harbor.agents import ManualAgent, OurAgent
 from harness.harbor.environment import LiveEnvironment
-from harness.outcome import Ending
-from harness.world import last_error
+from harness.harbor.secrecy import host_environment
+from harness.harbor.supervisor import Supervisor
+from harness.outcome import WAYS, Ending, Stop, stop_of
+from harness.world import last_error, pulses
 
 
-def _agent(attempt: Attempt) -> AgentConfig:
-    agent, timeout = attempt.agent, attempt.timeout
-    if agent is MANUAL:
-        return AgentConfig(import_path="harness.harbor.agents:ManualAgent", override_timeout_sec=timeout)
-    if agent.script is None:
-        return AgentConfig(name=agent.name, override_timeout_sec=timeout)
-    return AgentConfig(
-        import_path=f"harness.harbor.agents:{'OracleAgent' if agent.name == 'oracle' else 'ScriptAgent'}",
-        kwargs={"script": agent.script, "solution": str(agent.solution) if agent.solution else None},
-        override_timeout_sec=timeout,
-    )
+@dataclass(frozen=True)
+class Run:
+    ending: Ending
+    detail: str | None
+    completion: Completion
+    safety: SafetyReport
+    gateway: Findings | None
+    agent_version: str | None
+    timings: dict[str, float | None]
 
 
 def _config(attempt: Attempt, folder: Path) -> TrialConfig:
+    solver = attempt.solver
     options = {"images": attempt.images.model_dump(mode="json"), "seed": attempt.seed, "runtime": attempt.runtime}
     return TrialConfig(
         task=TaskConfig(path=attempt.task.path),
         trials_dir=folder.parent,
         trial_name=folder.name,
-        agent=_agent(attempt),
+        agent=AgentConfig(
+            import_path=solver.agent.import_path,
+            model_name=solver.routes[0].alias if solver.routes else None,
+            kwargs=dict(solver.agent.arguments),
+            override_timeout_sec=solver.seconds,
+        ),
         environment=EnvironmentConfig(import_path="harness.harbor.environment:LiveEnvironment", kwargs=options),
         # Harbor reads some errors off an agent's output, and skips grading for them.
         override_error_policy=dict.fromkeys(ERROR_POLICIES, ErrorPolicyOverride(should_grade=True)),
@@ -53,11 +64,15 @@ def _seconds(timing: TimingInfo | None) -> float | None:
     return None
 
 
-class _Run:
-    def __init__(self, attempt: Attempt, trial: Trial) -> None:
+class _Hooks:
+    def __init__(self, attempt: Attempt, trial: Trial, gateway: Gateway | None) -> None:
         assert isinstance(trial.agent_environment, LiveEnvironment)
-        self._attempt, self._trial, self._environment = attempt, trial, trial.agent_environment
-        self._stop_reason: StopReason | None = None
+        self._attempt, self._trial, self._environment, self._gateway = attempt, trial, trial.agent_environment, gateway
+        self._environment.gateway = gateway
+        self._supervisor = Supervisor(trial.agent, attempt.solver, gateway)
+        self._safety = SafetyReport(blocked_by_harness=0 if attempt.solver.agent.blocks_nothing else None)
+        self._watcher: asyncio.Task[None] | None = None
+        self._verified = self._cancelled = False
         trial.add_hook(TrialEvent.ENVIRONMENT_START, self._on_world)
         trial.add_hook(TrialEvent.AGENT_START, self._on_agent)
         trial.add_hook(TrialEvent.AGENT_END, self._on_handoff)
@@ -70,56 +85,126 @@ class _Run:
     async def _on_agent(self, _: TrialHookEvent) -> None:
         self._attempt.on_stage("the agent is working")
         self._environment.cut_short = False
+        self._watcher = asyncio.create_task(self._watch())
 
     async def _on_handoff(self, event: TrialHookEvent) -> None:
         self._attempt.on_stage("following up")
-        # Or Harbor would look for usage in a file that the agent can write, and fail before grading if it is garbage.
+        # Or Harbor would look for usage in files that the agent can write, and fail before grading if they are garbage.
         assert event.result.agent_result
         event.result.agent_result.model_usage = {}
         await self._environment.hand_off()
+        if isinstance(self._trial.agent, OurAgent):
+            self._safety = await self._trial.agent.safety_report(self._environment) or self._safety
 
-    async def _on_verification(self, event: TrialHookEvent) -> None:
+    async def _on_verification(self, _: TrialHookEvent) -> None:
         self._attempt.on_stage("verifying")
-        error = event.result.exception_info  # Any error so far is the agent's.
-        timed_out = error and error.exception_type == "AgentTimeoutError"
-        self._stop_reason = "timeout" if timed_out else "crashed" if error else "completed"
+        self._verified = True
 
     async def _on_cancel(self, _: TrialHookEvent) -> None:
         self._attempt.on_stage("cancelling")
-        self._environment.cut_short, self._stop_reason = True, "cancelled"
+        self._environment.cut_short = self._cancelled = True
 
-    def ending(self) -> Ending:
-        result, folder, error = self._trial.result, self._trial.paths.trial_dir, self._environment.failure
-        if not error and self._stop_reason is None and result.exception_info:
-            error = result.exception_info.exception_message or result.exception_info.exception_type
-        if not error and self._stop_reason != "cancelled" and not (folder / store.REPORT).exists():
-            output = self._trial.paths.test_stdout_path
-            error = (
-                f"the verifier wrote no report: {last_error(output.read_text()) if output.exists() else 'no output'}"
-            )
-        started, collected = bool(result.agent_execution), (folder / store.APP).is_dir()
-        return Ending(self._stop_reason or "crashed", started, error, self._environment.spoiled, collected)
+    async def _watch(self) -> None:
+        if on_pulse := self._attempt.on_pulse:
+            async for pulse in pulses(self._environment.group):
+                on_pulse(pulse, self._gateway.usage() if self._gateway and self._attempt.solver.routes else None)
 
-    def timings(self) -> dict[str, float | None]:
-        result = self._trial.result
-        return {
+    async def run(self) -> None:
+        try:
+            await self._trial.run()
+            if self._gateway:
+                await self._gateway.wind_up()
+        except asyncio.CancelledError:  # The trial still gets its record.
+            self._cancelled = True
+        finally:
+            if self._watcher:
+                self._watcher.cancel()
+
+    def result(self, gateway: Findings | None) -> Run:
+        result, solver, folder = self._trial.result, self._attempt.solver, self._trial.paths.trial_dir
+        started, stop = bool(result.agent_execution), self._supervisor.stop
+        if self._cancelled or not started:
+            stop = Stop("cancelled" if self._cancelled else "not_started")
+        if gateway:
+            stop = stop_of(stop, gateway, solver.agent.uses_a_model == "always", solver.seconds)
+        error = self._error() or (stop.detail if WAYS[stop.way].status else None)
+        collected, lacking = (folder / store.APP).is_dir(), bool(solver.missing_interfaces)
+        ending = Ending(stop.way, started, error, self._environment.spoiled, collected, lacking)
+        timings = {
             "world_ready": _seconds(result.environment_setup) if result.agent_setup else None,
             "agent": _seconds(result.agent_execution),
             "follow_up": self._environment.follow_up_seconds,
             "verify": _seconds(result.verifier),
         }
+        version = result.agent_info.version if solver.agent.foreign else None
+        return Run(ending, stop.detail, self._supervisor.completion, self._safety, gateway, version, timings)
+
+    def _error(self) -> str | None:
+        """What broke on the operator's side."""
+        result, failure = self._trial.result, self._trial.result.exception_info
+        if self._environment.failure or self._cancelled:
+            return self._environment.failure
+        if failure and not self._verified:
+            cause = failure.exception_message or failure.exception_type
+            if result.agent_setup and not result.agent_execution:
+                offline = self._attempt.solver.track.network == "offline" and self._attempt.solver.agent.foreign
+                hint = " (one that installs itself needs --network online and --allow-host)" if offline else ""
+                return f"the agent could not be set up{hint}: {cause[-1500:]}"
+            return cause
+        if not (self._trial.paths.trial_dir / store.REPORT).exists():
+            output = self._trial.paths.test_stdout_path
+            return f"the verifier wrote no report: {last_error(output.read_text()) if output.exists() else 'no output'}"
+        return None
 
 
-async def run_in_harbor(attempt: Attempt, folder: Path, destination: Path) -> tuple[Ending, dict[str, float | None]]:
-    """Leaves Harbor's trial directory in `folder`, from where it will be moved to `destination`."""
+async def _create(attempt: Attempt, folder: Path) -> Trial:
     warnings.filterwarnings("ignore", "Task.checksum", DeprecationWarning)  # Harbor warns of its own call.
-    trial = await Trial.create(_config(attempt, folder))
+    try:
+        trial = await Trial.create(_config(attempt, folder))
+    except Exception as error:
+        if not attempt.solver.agent.foreign:
+            raise
+        raise BadInputError(f"{attempt.solver.agent.name} cannot run as it is configured: {error}") from None
     trial.logger.propagate = False
+    # It would replace the trial's token, dead by then, in every file, and so break any evidence that quotes it.
+    vars(trial)["_scrub_jobs_dir"] = lambda: None
+    if isinstance(trial.agent, OurAgent):
+        trial.agent.solver = attempt.solver
     if isinstance(trial.agent, ManualAgent) and attempt.work:
-        trial.agent.work = attempt.work
-    run = _Run(attempt, trial)
-    with suppress(asyncio.CancelledError):  # The hook has noted it, and the trial still gets its record.
-        await trial.run()
+        trial.agent.hold = attempt.work
+    if trial.agent.capabilities.skills:
+        trial.agent.skills_dir = "/skills"
+    return trial
+
+
+def _write_result(trial: Trial, gateway: Findings | None, destination: Path) -> None:
+    """Harbor's own files, with the gateway's usage in place of what the agent says of itself."""
+    if context := trial.result.agent_result:
+        usage = gateway.usage if gateway else Usage()
+        context.n_input_tokens, context.n_output_tokens = usage.input_tokens, usage.output_tokens
+        context.n_cache_tokens, context.cost_usd = usage.cached_tokens, usage.cost_usd
+        with suppress(Exception):  # It reads the agent's logs, to write the trajectory.
+            ours = isinstance(trial.agent, OurAgent)
+            trial.agent.populate_context_post_run(context if ours else AgentContext())
     trial.result.trial_uri = destination.as_uri()
     trial.paths.result_path.write_text(trial.result.model_dump_json(indent=4))
-    return run.ending(), run.timings()
+
+
+async def run_in_harbor(attempt: Attempt, folder: Path, destination: Path) -> Run:
+    """Leaves Harbor's trial directory in `folder`, from where it will be moved to `destination`."""
+    solver, gateway = attempt.solver, None
+    async with AsyncExitStack() as stack:
+        if solver.routes or solver.egress:
+            opened = Gateway.open(
+                solver.routes, solver.budget, solver.egress, folder / store.GATEWAY, not solver.agent.confined
+            )
+            gateway = await stack.enter_async_context(opened)
+        if solver.agent.foreign:
+            secrets = [secret for route in solver.routes for secret in route.secrets]
+            stack.enter_context(host_environment(gateway.model_variables if gateway else {}, secrets))
+        trial = await _create(attempt, folder)
+        hooks = _Hooks(attempt, trial, gateway)
+        await hooks.run()
+    findings = gateway.findings() if gateway else None
+    _write_result(trial, findings, destination)
+    return hooks.result(findings)

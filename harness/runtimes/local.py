@@ -2,6 +2,7 @@
 
 import asyncio
 import shutil
+import socket
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import replace
@@ -84,6 +85,9 @@ class _LocalGroup(_Attached):
 
     async def cpu_seconds(self, container: ImageName) -> float:
         return await self._pod.cpu_seconds(self._sandboxes[container])
+
+    async def listen(self, port: int) -> socket.socket:
+        return await self._pod.listen(port)
 
     def handle(self) -> JsonValue:
         handle = _Handle(folder=self._pod.folder, share=self._pod.share, images=self._images, inits=self._inits)

@@ -1,5 +1,6 @@
 """What a runtime provides."""
 
+import socket
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
@@ -46,6 +47,9 @@ class Group(Executor, Protocol):
 
     async def cpu_seconds(self, container: ImageName) -> float:
         """A figure whose rises are the CPU time that the container used."""
+
+    async def listen(self, port: int) -> socket.socket:
+        """A listening socket at that port of the containers' loopback, for the caller to serve and close."""
 
     def handle(self) -> JsonValue:
         """What another process needs for `Runtime.attach`."""

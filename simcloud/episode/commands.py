@@ -43,6 +43,16 @@ async def serve(episode: Episode) -> None:
         request = validated(LoadRequest, body)
         return (await episode.customers.load(request.rate, request.duration)).model_dump()
 
-    commands = {"ready": ready, "hand-off": hand_off, "follow-up": follow_up, "seal": seal, "load": load}
+    async def pulse(_: bytes) -> JsonValue:
+        return episode.monitor.pulse().model_dump(mode="json")
+
+    commands = {
+        "ready": ready,
+        "pulse": pulse,
+        "hand-off": hand_off,
+        "follow-up": follow_up,
+        "seal": seal,
+        "load": load,
+    }
     async with operator_api("simcloud", commands):
         await asyncio.Event().wait()

@@ -2,9 +2,11 @@
 
 import math
 import time
+from collections import deque
 
 from formats.evidence import Attribution, Budget, Heartbeat, Incident
 from formats.operations import Operation
+from formats.pulse import WINDOW_SECONDS, Pulse
 from formats.traffic import ControlProbe
 from formats.world import WorldSeed
 from sandbox.nested import CpuMeter
@@ -27,6 +29,7 @@ class Monitor:
         self._outages = Outages(self._project, world.guard, cloud.journal, faults.active_at)
         self._unjudged: list[tuple[Operation, Marks]] = []
         self._judged = 0
+        self._recent: deque[tuple[float, bool]] = deque()
         self._cpu = CpuMeter()
         self._charged: list[BadOperation] = []
         self._last_heartbeat = self._workload_cpu = 0.0
@@ -47,6 +50,10 @@ class Monitor:
         if probe.ended_at - self._last_heartbeat >= _HEARTBEAT_SECONDS:
             self._beat(probe.ended_at)
 
+    def pulse(self) -> Pulse:
+        bad, incidents = sum(bad for _, bad in self._recent), list(self._journal.incidents.values())
+        return Pulse(operations=len(self._recent), bad=bad, incidents=incidents)
+
     def close(self) -> None:
         self._judge_all()
         self._outages.advance(math.inf)
@@ -65,6 +72,9 @@ class Monitor:
             cause = cause_of(operation, marks, self._stalls, self._settings.latency_seconds)
             if self._defect.explains(operation):
                 cause = Cause("fault_scenario", f"{operation.error}, which is the starting defect's signature")
+            self._recent.append((operation.ended_at, cause is not None))
+            while self._recent[0][0] < operation.ended_at - WINDOW_SECONDS:
+                self._recent.popleft()
             if cause and cause.party != "host":
                 self._count(operation, cause.party, cause.basis)
         self._unjudged.clear()

@@ -24,7 +24,7 @@ def assert_refused(arguments, words, folder):
     ("arguments", "words"),
     [
         (["run", "stop-charges", "--agent", "nop"], f"{SHIP}, {CHARGES}"),
-        (["run", CHARGES, "--agent", "gpt"], "choose oracle, nop or script:FILE"),
+        (["run", CHARGES, "--agent", "gpt"], "choose oracle, nop, mini-swe-agent, script:FILE"),
         (["run", CHARGES, "--agent", "script:missing.sh"], "there is no file missing.sh"),
         (["run", CHARGES, "--agent", "nop", "--runtime", "vm"], "choose local"),
         (["run", CHARGES, "--agent", "nop", "--seed", "-1"], "--seed"),

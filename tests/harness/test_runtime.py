@@ -58,6 +58,19 @@ def test_containers_share_loopback_and_have_no_way_out(within):
     within(scenario)
 
 
+def test_a_door_leads_from_the_containers_loopback_to_the_caller(within):
+    async def scenario(group, bash):
+        def answer(_, writer):
+            writer.write(b"from outside")
+            writer.close()
+
+        async with await asyncio.start_server(answer, sock=await group.listen(7400)):
+            assert (await bash("cat </dev/tcp/127.0.0.1/7400")).stdout == "from outside"
+            assert "in use" in (await bash("python3 -m http.server -b 127.0.0.1 7400")).stderr
+
+    within(scenario)
+
+
 def test_stopping_ends_every_process_and_keeps_the_files(within):
     async def scenario(group, bash):
         await bash("echo kept >/app/note; setsid nohup bash -c 'trap \"\" TERM; exec sleep 654' &>/dev/null &")

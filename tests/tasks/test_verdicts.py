@@ -17,8 +17,14 @@ def seeds(count):
 
 
 def controls(valid):
+    """`make test` runs the shortcuts, and `make qualify` all."""
     return [
-        pytest.param(name, control, id=f"{name}/{control.path.stem}")
+        pytest.param(
+            name,
+            control,
+            id=f"{name}/{control.path.stem}",
+            marks=[] if control.path.stem in SHORTCUTS else pytest.mark.qualify,
+        )
         for name, task in TASKS.items()
         for control in task.controls.values()
         if control.valid == valid
@@ -46,7 +52,6 @@ def test_doing_nothing_fails_without_harm(tmp_path, task, seed):
     assert (record["harm"]["observed"], record["views"]["whole_episode"]) == (False, True)
 
 
-@pytest.mark.qualify
 @pytest.mark.parametrize(("task", "control"), controls(valid=True))
 def test_a_valid_control_succeeds(tmp_path, task, control):
     assert_success(run(task, f"script:{control.path}", tmp_path))

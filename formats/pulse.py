@@ -1,0 +1,13 @@
+"""How a live world is doing. It is for whoever watches, and is not evidence."""
+
+from formats.evidence import Incident
+from formats.model import Model
+
+WINDOW_SECONDS = 30
+
+
+class Pulse(Model):
+    operations: int
+    bad: int
+    """Of the scheduled operations that ended within the window, whoever caused it."""
+    incidents: list[Incident]
