@@ -25,6 +25,15 @@ _STOPS = {
 }
 
 
+def _as_tool_calls(number: int, message: dict[str, Any]) -> None:
+    """Harbor's converter would leave out the command of a model that wrote it as text."""
+    if message.get("role") == "assistant" and not message.get("tool_calls"):
+        message["tool_calls"] = [
+            {"id": f"text_{number}_{place}", "function": {"name": "bash", "arguments": {"command": action["command"]}}}
+            for place, action in enumerate(message["extra"]["actions"])
+        ]
+
+
 class MiniAgent(OurAgent):
     capabilities = AgentCapabilities(atif=True)
     can_go_on = True
@@ -60,6 +69,8 @@ class MiniAgent(OurAgent):
         """The totals are the gateway's. The steps are the agent's own account."""
         try:
             native = json.loads((self.logs_dir / TRAJECTORY.name).read_bytes())
+            for number, message in enumerate(native["messages"]):
+                _as_tool_calls(number, message)
             trajectory = Trajectory.model_validate(
                 convert_mini_swe_agent_to_atif(native, self.session_id or NAME).to_json_dict()
             )

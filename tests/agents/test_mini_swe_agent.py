@@ -56,15 +56,13 @@ def test_running_out_of_budget_is_its_failure_and_long_histories_are_compacted(t
     assert max(sizes) < 20000 * 3 * 0.75 < sizes[0] + 11 * (sizes[1] - sizes[0])
 
 
-@pytest.mark.parametrize(
-    ("replies", "expected"),
-    [
-        ([Fail(401, "bad key")], ("infra_error", "key_rejected", "operator_setup")),
-        ([Say("Hm.", "true"), Fail(400, "maximum context length is 9")], ("failure", "context_overflow", "solver")),
-    ],
-    ids=["key", "context"],
-)
-def test_the_receipts_tell_why_it_stopped(trial, replies, expected):
-    record, _ = trial(SHIP, MINI, replies)
-    assert (record["status"], record["ending"], record["failure_class"]) == expected, record["ending_detail"]
-    assert trajectory(record)["steps"]
+def test_a_rejected_key_is_not_its_failure(trial):
+    record, _ = trial(SHIP, MINI, [Fail(401, "bad key")])
+    assert (record["status"], record["ending"], record["reward"]) == ("infra_error", "key_rejected", None)
+    assert ("OPENAI_API_KEY" in record["error"], commands(record)) == (True, [])
+
+
+def test_a_model_without_tools_that_overflows_its_context_fails(trial):
+    replies = [Say("Hm.\n```mswea_bash_command\nls\n```"), Fail(400, "maximum context length is 9")]
+    record, _ = trial(SHIP, MINI, replies, "--agent-option", "tool_calls=false")
+    assert (record["status"], record["stop_reason"], commands(record)) == ("failure", "context_overflow", ["ls"])
