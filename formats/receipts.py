@@ -1,4 +1,4 @@
-"""The gateway's streams: `calls` and `connections`. Neither holds a prompt, an answer or a key."""
+"""The gateway's streams: `calls` and `connections`. Neither holds an answer or a key."""
 
 from typing import Literal
 
@@ -67,7 +67,7 @@ class Receipt(Model):
     first_byte_seconds: float | None = None
     throttled_seconds: float = 0
     lost_seconds: float = 0
-    """From the start, until the try that the provider began to answer."""
+    """Spent on throttling, and on the failed tries before one that the provider took."""
     tries: list[Try] = []
 
 

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from formats.record import FailureClass, Status, StopReason, Way
 from formats.verdict import Report
+from harness.agents.agent import Agent
 from harness.gateway.findings import Findings
 
 LOST_SHARE = 0.2
@@ -42,9 +43,10 @@ class Stop(NamedTuple):
     detail: str | None = None
 
 
-def stop_of(seen: Stop, gateway: Findings, needs_a_model: bool, seconds: float) -> Stop:
+def stop_of(seen: Stop, gateway: Findings, agent: Agent, seconds: float) -> Stop:
     """`seen` is how the agent's run ended. The gateway's receipts can tell why, and overrule it."""
-    if WAYS[seen.way].status:
+    # Most agents claim by ending, which they also do when their model fails. A claim in words is a normal handoff.
+    if WAYS[seen.way].status or (agent.claims_in_words and seen.way in ("claimed", "claim_rejected")):
         return seen
     if gateway.provider_fault:
         return Stop(*gateway.provider_fault)
@@ -54,8 +56,11 @@ def stop_of(seen: Stop, gateway: Findings, needs_a_model: bool, seconds: float) 
         return Stop("provider_too_slow", f"the provider's failures took {gateway.lost_seconds:.0f} of {seconds:g} s")
     if seen.way in ("crashed", "unclaimed") and gateway.overflow:
         return Stop("context_overflow", gateway.overflow)
-    if seen.way in ("crashed", "unclaimed") and needs_a_model and not gateway.answered:
-        return Stop("never_reached_model", gateway.last_failure or seen.detail)
+    if agent.uses_a_model == "always" and not gateway.answered:
+        if gateway.refusal:  # No model has spoken, so none can have caused this.
+            return Stop("model_refused", gateway.refusal)
+        if seen.way in ("crashed", "unclaimed"):
+            return Stop("never_reached_model", seen.detail)
     return seen
 
 

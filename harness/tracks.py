@@ -54,7 +54,7 @@ def solver_of(track: Track, task: Task, agent: Agent | None = None) -> Solver:
         raise BadInputError(f"{agent.name} {'calls no model' if track.model else 'needs --model PROVIDER/MODEL'}")
     routes = routes_of(track)
     options = json.dumps(track.options).encode()
-    if any(route.redacted(options) != options for route in routes):
+    if any(route.without_secrets(options) != options for route in routes):
         raise BadInputError("an agent's option holds the model's key; options are stored, and the gateway adds the key")
     missing = tuple(needed for needed in task.config.metadata.interfaces if needed not in agent.interfaces)
     solver = Solver(track, agent, _budget(track, agent, routes, task), routes, missing)

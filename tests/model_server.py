@@ -31,6 +31,13 @@ class Fail:
     headers: dict = field(default_factory=dict)
 
 
+@dataclass
+class Raw:
+    """Status 200 with this body, or with it as a stream's one event."""
+
+    body: dict
+
+
 SILENCE = Say(gate=threading.Event())
 
 
@@ -148,6 +155,9 @@ class ModelServer:
         reply = reply(body) if callable(reply) else reply
         if isinstance(reply, Fail):
             return web.json_response({"error": {"message": reply.message}}, status=reply.status, headers=reply.headers)
+        if isinstance(reply, Raw):
+            stream = web.Response(body=_event(reply.body), content_type="text/event-stream")
+            return stream if body.get("stream") else web.json_response(reply.body)
         sent, received = 20 + len(raw) // 4, 3 + len(reply.text + (reply.command or "")) // 4
         self.input_tokens += sent
         self.output_tokens += received

@@ -30,6 +30,8 @@ class Agent:
     """Its Harbor class is not ours, so it looks for its model in the host's environment."""
     blocks_nothing: bool = True
     """It is known to have no guard of its own against unsafe actions."""
+    claims_in_words: bool = False
+    """Its claim is more than ending without an error."""
     cost_limit: float | None = None
     """Where the track sets none, and the model has a price."""
 

@@ -43,5 +43,6 @@ def mini(given: Mapping[str, JsonValue]) -> Agent:
         version=VERSION,
         program=recipes.Program(NAME, files, _LOCK, {NAME: "harness.mini.driver"}),
         uses_a_model="always",
+        claims_in_words=True,
         cost_limit=options.cost_limit,
     )

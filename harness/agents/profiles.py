@@ -75,4 +75,5 @@ def profiled(path: Path, given: Mapping[str, JsonValue]) -> Agent:
         uses_a_model="always" if used & MODEL_VALUES.keys() else "maybe",
         interfaces=tuple(profile.interfaces),
         blocks_nothing=False,
+        claims_in_words=bool(profile.completion.output or profile.completion.file),
     )

@@ -18,13 +18,17 @@ _OVERFLOW = re.compile(
     re.IGNORECASE,
 )
 _NO_CREDIT = re.compile(r"insufficient_quota|credit balance is too low|API key not valid|API_KEY_INVALID")
+_OVER_THE_RATE = re.compile(r"tokens per min", re.IGNORECASE)
 _LAST_EVENTS = ("message_stop", "response.completed", "response.incomplete")
 _CONTENT = ("choices", "output", "content")
 
 
-def outcome_of_error(status: int, text: str) -> Outcome:
+def outcome_of_error(status: int, text: str, fits: bool) -> Outcome:
+    """`fits`: the prompt is within the model's context. If it is still too large, the account's rate is too low."""
     if status in (401, 402, 403) or _NO_CREDIT.search(text):
         return "key_rejected"
+    if _OVER_THE_RATE.search(text) and status in (413, 429):
+        return "throttled" if fits or not _OVERFLOW.search(text) else "context_overflow"
     if status == 429:
         return "throttled"
     if status == 413 or _OVERFLOW.search(text):
@@ -95,6 +99,8 @@ class Answer:
     def __init__(self, api: Api) -> None:
         self.complete = False
         self.error: str | None = None
+        self.error_status: int | None = None
+        """Some providers answer 200, and give the real status in the error."""
         self.revision: str | None = None
         self.fingerprint: str | None = None
         self.size = 0
@@ -112,7 +118,8 @@ class Answer:
     def read_body(self, body: bytes) -> None:
         document = self._read(body)
         self.size = len(body)
-        self.complete = not self.error and any(isinstance(_at(document, key), list) for key in _CONTENT)
+        content = any(isinstance(_at(document, key), list) for key in _CONTENT) and _at(document, "choices") != []
+        self.complete = content and not self.error
 
     def read_line(self, line: bytes) -> bool:
         """One line of a stream of server-sent events. Returns whether it holds nothing but the usage."""
@@ -133,13 +140,17 @@ class Answer:
             document = from_json(data, cache_strings="keys")
         except ValueError:
             return None
-        for part in (document, _at(document, "response"), _at(document, "message")):
+        choices = _at(document, "choices")
+        first = choices[0] if isinstance(choices, list) and choices else None
+        for part in (document, _at(document, "response"), _at(document, "message"), first):
             if not isinstance(part, dict):
                 continue
             if isinstance(part.get("usage"), dict):  # A later event gives only the counts that have changed.
                 self._usage |= {key: value for key, value in part["usage"].items() if value is not None}
-            if part.get("error") or part.get("type") in ("error", "response.failed"):
+            if part.get("error") or (part.get("type") or part.get("finish_reason")) in ("error", "response.failed"):
                 self.error = data[:2000].decode(errors="replace")
+                code = _count(part, "error", "code")
+                self.error_status = code if code and 400 <= code < 600 else None
             self.revision = str(part["model"])[:200] if part.get("model") else self.revision
             self.fingerprint = str(part.get("system_fingerprint") or "")[:200] or self.fingerprint
         return document

@@ -48,6 +48,8 @@ def _provider_fault(receipts: Sequence[Receipt]) -> tuple[Way, str] | None:
     for last in _forwarded(receipts)[-1:]:
         if last.outcome == "throttled":
             return "provider_outage", f"{last.model} was throttled: {last.detail}"
+        if last.tries and last.tries[-1].status == 402:  # What is left may still pay for a minimal request.
+            return "key_rejected", f"{last.model} has too little credit: {last.detail}"
     if not (doubted := in_doubt(receipts)):
         return None
     own = {receipt.caller: receipt for receipt in receipts}
@@ -56,8 +58,11 @@ def _provider_fault(receipts: Sequence[Receipt]) -> tuple[Way, str] | None:
         keys = ", ".join(sorted({made.key for made in doubted.tries if made.key}))
         about = f"{probe.model} with {keys}" if probe.outcome == "key_rejected" and keys else probe.model
         return _WAYS.get(probe.outcome, "provider_outage"), f"{about}: {probe.detail}"
-    if "replay" in own and own["replay"].outcome == "answered":
-        return "provider_outage", f"{doubted.model} failed a request that it answered later: {doubted.detail}"
+    if "replay" in own and own["replay"].outcome in ("answered", "throttled"):
+        return (
+            "provider_outage",
+            f"{doubted.model} failed a request that it {own['replay'].outcome} later: {doubted.detail}",
+        )
     return None
 
 
@@ -79,7 +84,8 @@ class Findings:
     provider_fault: tuple[Way, str] | None = None
     budget: str | None = None
     overflow: str | None = None
-    last_failure: str | None = None
+    refusal: str | None = None
+    """Why the gateway or the provider would not take its last call before the handoff."""
     lost_seconds: float = 0
 
 
@@ -94,6 +100,6 @@ def findings_of(receipts: Sequence[Receipt], model: str | None, handoff: float) 
         provider_fault=_provider_fault(receipts),
         budget=next((receipt.detail for receipt in receipts if receipt.outcome == "out_of_budget"), None),
         overflow=next((last.detail for last in calls[-1:] if last.outcome == "context_overflow"), None),
-        last_failure=next((last.detail for last in before[-1:] if last.outcome != "answered"), None),
+        refusal=next((last.detail for last in before[-1:] if last.outcome in ("refused", "rejected")), None),
         lost_seconds=_lost_seconds(receipts, handoff),
     )

@@ -16,7 +16,7 @@ from harness.gateway.screening import Request
 MAX_CALLS_AT_ONCE = 8
 MAX_REFUSALS_KEPT = 1000
 LOST_CALLS_IN_A_ROW = 3
-"""Each has been tried several times. After this many, waiting for the provider only keeps a world running."""
+"""After this many, waiting for the provider only keeps a world running."""
 
 
 class OutOfBudgetError(Exception):
@@ -77,6 +77,8 @@ class Meter:
             self._lost = self._lost + 1 if lost else 0
             if self._lost >= LOST_CALLS_IN_A_ROW:
                 self.futile.set()
+            elif not self._refusals["out_of_budget"]:
+                self.futile.clear()
         self.receipts.append(receipt)
         self._stream.append(receipt)
 

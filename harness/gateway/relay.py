@@ -23,7 +23,7 @@ MAX_REQUEST_BYTES = 32_000_000
 DRAIN_SECONDS = 30
 """After the handoff, for the calls under way: they are billed, and only their ends tell how much."""
 
-_PROBE_SECONDS = 30
+_PROBE_TRIES = 3
 _STUCK_READER_SECONDS = 30
 _STATUSES: dict[Outcome, int] = {"key_rejected": 401, "throttled": 429, "provider_failed": 502, "abandoned": 401}
 
@@ -74,6 +74,16 @@ class Relay:
             self.app.router.add_post(f"{version}/messages/count_tokens", self._count_tokens)
             self.app.router.add_get(f"{version}/models", self._models)
 
+    async def until_futile(self, grace: float) -> None:
+        """Returns once the agent has had `grace` seconds to see that no model is left, unless the provider is back."""
+        while True:
+            await self._meter.futile.wait()
+            await asyncio.sleep(grace)
+            if self._under_way:
+                await asyncio.wait(self._under_way)
+            if self._meter.futile.is_set():
+                return
+
     async def wind_up(self) -> None:
         """After the handoff: let the open calls end, and find out who caused the last one's failure."""
         try:
@@ -87,20 +97,21 @@ class Relay:
         # In an API that has worked, or an agent could fail the probe by calling one that the provider lacks.
         worked = [r.api for r in self._meter.receipts if r.outcome == "answered" and r.model == last.model]
         api = last.api if last.api in worked else request.route.used.api
-        answered = await self._check("probe", probe(request.route, api, request.stream), _PROBE_SECONDS)
+        answered = await self._check("probe", probe(request.route, api, request.stream), _PROBE_TRIES)
         if answered and last.outcome in findings.WORTH_A_REPLAY:
-            await self._check("replay", request, request.route.used.timeout_seconds)
+            await self._check("replay", request, tries=1)
 
     async def cut_off(self) -> None:
         for task in self._under_way:
             task.cancel()
         await asyncio.gather(*self._under_way, return_exceptions=True)
 
-    async def _check(self, caller: str, request: Request, seconds: float) -> bool:
+    async def _check(self, caller: str, request: Request, tries: int) -> bool:
+        seconds = request.route.used.timeout_seconds
         call = Call(request, _discard, detail=f"no answer within {seconds:g} s")
         try:
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._upstreams[request.route.name].check(call), seconds)
+                await asyncio.wait_for(self._upstreams[request.route.name].check(call, tries), seconds)
         finally:
             self._meter.record(call.receipt(number=next(self._meter.numbers), caller=caller))
         return call.outcome == "answered"

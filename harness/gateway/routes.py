@@ -37,6 +37,8 @@ _MODEL = re.compile(r"([a-z][a-z0-9_-]*)/([!-~]{1,200})")
 _FIT_FOR_A_HEADER = re.compile(r"[ -~]*")
 _GATEWAYS_OWN = ("model", "stream", "messages", "input")
 _SHORTEST_SECRET = 8
+"""Replacing a placeholder such as `x` would garble the answers."""
+_REDACTED = b"[redacted]"
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,7 @@ class Route:
     keys: tuple[Key, ...]
     headers: Mapping[str, str] = field(repr=False)
     secrets: tuple[bytes, ...] = field(repr=False)
+    """The keys, and what went into the headers and the address's query."""
 
     @property
     def provider(self) -> str:
@@ -76,11 +79,17 @@ class Route:
             base += "/v1"
         return self.base.with_path(f"{base}/{path}", keep_query=True)
 
-    def redacted(self, data: bytes) -> bytes:
-        """Providers quote keys in their errors."""
+    def without_keys(self, answer: bytes) -> bytes:
+        """A header's value may be an everyday word, which a model must be able to say."""
+        for key in self.keys:
+            if len(key.value) >= _SHORTEST_SECRET:
+                answer = answer.replace(key.value.encode(), _REDACTED)
+        return answer
+
+    def without_secrets(self, error: bytes) -> bytes:
         for secret in self.secrets:
-            data = data.replace(secret, b"[redacted]")
-        return data
+            error = error.replace(secret, _REDACTED)
+        return error
 
 
 def variables() -> dict[str, str]:
@@ -160,7 +169,7 @@ def _route(name: str, settings: ModelSettings, known: Mapping[str, str]) -> Rout
         timeout_seconds=settings.timeout_seconds,
         attempts=settings.attempts,
     )
-    # Replacing a placeholder such as `x` would garble the answers.
+    hidden += [*base.query.values(), base.raw_query_string]
     secrets = [value.encode() for value in (*(key.value for key in keys), *hidden) if len(value) >= _SHORTEST_SECRET]
     return Route(name, used, base, keys, headers, tuple(sorted(secrets, key=len, reverse=True)))
 

@@ -108,9 +108,14 @@ class Gateway:
     def begin(self, seconds: float) -> None:
         self._access.begin(seconds)
 
-    async def futile(self) -> None:
-        """Returns when the budget is used up, or the provider is out."""
-        await self._inside(self._meter.futile.wait())
+    @property
+    def futile(self) -> bool:
+        """The budget is used up, or the provider is out."""
+        return self._meter.futile.is_set()
+
+    async def give_up(self, grace: float) -> None:
+        """Returns, with the token revoked, when it has been futile for `grace` seconds."""
+        await self._inside(self._give_up(grace))
 
     async def revoke(self) -> None:
         await self._inside(self._revoke())
@@ -150,6 +155,10 @@ class Gateway:
 
     async def _serve(self, starting: Awaitable[asyncio.Server]) -> None:
         self._resources.callback((await starting).close)
+
+    async def _give_up(self, grace: float) -> None:
+        await self._relay.until_futile(grace)
+        await self._revoke()
 
     async def _revoke(self) -> None:
         if not self._winding_up:

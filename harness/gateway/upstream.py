@@ -1,6 +1,7 @@
 """One call to a provider, tried again within bounds, and its receipt."""
 
 import asyncio
+import math
 import time
 import urllib.request
 from collections.abc import Awaitable, Callable
@@ -55,15 +56,11 @@ class Call:
     def receipt(self, **identity: Any) -> Receipt:
         request, price, ended_at = self.request, self.request.route.used.price, time.time()
         reported = [tokens for answer in self.billable if answer.complete and (tokens := answer.tokens)]
-        guessed = [
-            Tokens(input=request.estimate.input, output=answer.size // BYTES_PER_TOKEN)
-            for answer in self.billable
-            if not (answer.complete and answer.tokens)
-        ]
         last = self.billable[-1] if self.billable else Answer(request.api)
-        responsive = self.outcome in ("answered", "rejected", "context_overflow") or (
-            self.outcome == "abandoned" and self.streamed
-        )
+        # The agent's budget pays for what reached it, and not for the provider's failed tries.
+        charged = reported[-1:]
+        if not reported and self.billable and (self.streamed or self.outcome in ("answered", "abandoned")):
+            charged = [Tokens(input=request.estimate.input, output=last.size // BYTES_PER_TOKEN)]
         return Receipt(
             **identity,
             started_at=self.started_at,
@@ -76,15 +73,21 @@ class Call:
             outcome=self.outcome,
             detail="" if self.outcome == "answered" else " ".join(self.detail.split())[:500],
             tokens=reported[-1] if reported else None,
-            unmetered=bool(guessed),
+            unmetered=len(reported) < len(self.billable),
             cost_usd=cost(price, reported[-1]) if price and reported else None,
-            charged_tokens=sum(tokens.input + tokens.output for tokens in reported + guessed),
-            charged_usd=sum(cost(price, tokens) for tokens in reported + guessed) if price else 0,
+            charged_tokens=sum(tokens.input + tokens.output for tokens in charged),
+            charged_usd=sum(cost(price, tokens) for tokens in charged) if price else 0,
             first_byte_seconds=self.first_byte_at and round(self.first_byte_at - self.started_at, 4),
             throttled_seconds=round(self.throttled_seconds, 3),
-            lost_seconds=round((self.tries[-1].started_at if responsive else ended_at) - self.started_at, 3),
+            lost_seconds=round(self._lost_seconds(ended_at), 3),
             tries=self.tries,
         )
+
+    def _lost_seconds(self, ended_at: float) -> float:
+        """A failure is the provider's for sure only if it then took the same request, or if it was throttling."""
+        if self.outcome in ("answered", "rejected", "context_overflow") or self.streamed:
+            return self.tries[-1].started_at - self.started_at
+        return ended_at - self.started_at if self.outcome == "throttled" else self.throttled_seconds
 
 
 class Upstream:
@@ -109,8 +112,10 @@ class Upstream:
                 call.outcome = call.tries[-1].outcome if call.tries else "throttled"
                 call.detail = f"the provider would have it wait over {MAX_WAIT_SECONDS} s. {call.detail}"
                 return
-            call.throttled_seconds += rest
-            if not await self._pause(max(rest, backoff)):
+            paused_at = time.monotonic()
+            present = await self._pause(max(rest, backoff))
+            call.throttled_seconds += min(rest, time.monotonic() - paused_at)
+            if not present:
                 return
             made = await self.once(call, key)
             alike = sum(earlier.outcome == made.outcome for earlier in call.tries)
@@ -129,11 +134,16 @@ class Upstream:
                 break
         call.outcome = call.tries[-1].outcome
 
-    async def check(self, call: Call) -> None:
-        """One try with the likeliest key, whatever was asked about waiting."""
-        turn = self._ring.next(())
-        assert turn
-        call.outcome = (await self.once(call, turn[0])).outcome
+    async def check(self, call: Call, tries: int) -> None:
+        """Tries with the likeliest key, whatever was asked about waiting."""
+        for number in range(tries):
+            await asyncio.sleep(_FIRST_BACKOFF_SECONDS * 4 * number)
+            turn = self._ring.next(())
+            assert turn
+            call.streamed = False
+            call.outcome = (await self.once(call, turn[0])).outcome
+            if call.outcome not in ("throttled", "provider_failed"):
+                return
 
     async def count_tokens(self, request: Request) -> tuple[int, bytes]:
         """Anthropic's count of a prompt is free, so it has no receipt."""
@@ -158,7 +168,7 @@ class Upstream:
                 call.billable.pop()
             # A stream that breaks after its last event has lost at most the usage.
             outcome = "answered" if answer.complete and not answer.error else "provider_failed"
-            call.detail = self._route.redacted(f"{type(error).__name__}: {error}".encode()).decode()
+            call.detail = self._route.without_secrets(f"{type(error).__name__}: {error}".encode()).decode()
         finally:
             seconds = round(time.time() - started, 4)
             call.tries.append(
@@ -207,9 +217,11 @@ class Upstream:
                 answer.read_body(call.body)
         if answer.complete and not answer.error:
             return "answered"
-        text = answer.error or call.body[:2000].decode(errors="replace")
-        call.detail = f"status {response.status}: {text or 'the answer was empty or broke off'}"
-        return outcome_of_error(response.status, text if answer.error or response.status != 200 else "")
+        call.body = self._route.without_secrets(call.body or (answer.error or "").encode())
+        text, status = call.body[:2000].decode(errors="replace"), answer.error_status or response.status
+        call.detail = f"status {status}: {text or 'the answer was empty or broke off'}"
+        fits = call.request.estimate.input <= (self._route.used.context_tokens or math.inf)
+        return outcome_of_error(status, text if answer.error or status != 200 else "", fits)
 
     async def _whole(self, response: aiohttp.ClientResponse) -> bytes:
         body = bytearray()
@@ -217,7 +229,7 @@ class Upstream:
             body += chunk
             if len(body) > MAX_ANSWER_BYTES:
                 raise _EndlessAnswerError(f"over {MAX_ANSWER_BYTES:,} bytes")
-        return self._route.redacted(bytes(body))
+        return self._route.without_keys(bytes(body))
 
     async def _stream(self, call: Call, response: aiohttp.ClientResponse, answer: Answer) -> None:
         """Whole lines are passed on at once. Those before the first data are held, while a retry is still possible."""
@@ -226,9 +238,9 @@ class Upstream:
             if (size := size + len(chunk)) > MAX_ANSWER_BYTES:
                 raise _EndlessAnswerError(f"over {MAX_ANSWER_BYTES:,} bytes")
             *lines, unfinished = (unfinished + chunk).split(b"\n")
-            for line in map(self._route.redacted, lines):
+            for line in map(self._route.without_keys, lines):
                 if not (answer.read_line(line) and call.request.hide_usage):
-                    ready.append(line + b"\n")
+                    ready.append((self._route.without_secrets(line) if answer.error else line) + b"\n")
                 begun |= line.startswith(b"data:")
             if answer.error and not call.streamed:
                 return
@@ -238,6 +250,6 @@ class Upstream:
                 await call.sink(b"".join(ready))
                 ready.clear()
         if call.streamed and unfinished:
-            answer.read_line(unfinished := self._route.redacted(unfinished))
+            answer.read_line(unfinished := self._route.without_keys(unfinished))
             if answer.complete:
                 await call.sink(unfinished)

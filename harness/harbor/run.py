@@ -126,7 +126,7 @@ class _Hooks:
         if self._cancelled or not started:
             stop = Stop("cancelled" if self._cancelled else "not_started")
         if gateway:
-            stop = stop_of(stop, gateway, solver.agent.uses_a_model == "always", solver.seconds)
+            stop = stop_of(stop, gateway, solver.agent, solver.seconds)
         error = self._error() or (stop.detail if WAYS[stop.way].status else None)
         collected, lacking = (folder / store.APP).is_dir(), bool(solver.missing_interfaces)
         ending = Ending(stop.way, started, error, self._environment.spoiled, collected, lacking)

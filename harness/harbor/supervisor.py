@@ -33,7 +33,6 @@ class Supervisor:
         """Unless it ends by itself, only Harbor's clock or a cancellation ends the run."""
         self._agent, self._solver, self._gateway = agent, solver, gateway
         self._claims = 0
-        self._futile: asyncio.Future[None] = asyncio.Future()
         vars(agent)["run"] = self._run
 
     @property
@@ -43,18 +42,18 @@ class Supervisor:
     async def _run(self, instruction: str, environment: BaseEnvironment, context: AgentContext) -> None:
         assert isinstance(environment, LiveEnvironment)
         del vars(self._agent)["run"]
+        given_up: asyncio.Future[None] = asyncio.Future()
         if self._gateway:
             self._gateway.begin(self._solver.seconds)
-            self._futile = asyncio.create_task(self._gateway.futile())
+            given_up = asyncio.create_task(self._gateway.give_up(GRACE_SECONDS))
         work = asyncio.create_task(self._until_accepted(instruction, environment, context))
-        either: list[asyncio.Future[Any]] = [work, self._futile]
+        either: list[asyncio.Future[Any]] = [work, given_up]
         try:
             await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
-            await asyncio.wait([work], timeout=GRACE_SECONDS)
             ended = work.done() and not work.cancelled()
             self.stop = work.result() if ended else Stop("crashed", "it could not go on without its model")
         finally:
-            self._futile.cancel()
+            given_up.cancel()
             work.cancel()
             await asyncio.wait([work], timeout=GRACE_SECONDS)
         if self.stop.way == "crashed":  # The one kind of error after which Harbor is sure to grade.
@@ -94,8 +93,10 @@ class Supervisor:
                 )
             await agent.run(f"{instruction}\n\n{feedback}", environment, context)
         # Harbor's agents claim by returning. Terminus also returns when it is out of turns, and only this tells.
-        claimed = getattr(agent, "_pending_completion", True) and not self._futile.done()
-        return Stop("claimed" if claimed else "unclaimed")
+        if not getattr(agent, "_pending_completion", True):
+            exhausted = vars(agent)["_n_episodes"] >= vars(agent)["_max_episodes"]
+            return Stop("out_of_budget", "it reached its limit on turns") if exhausted else Stop("unclaimed")
+        return Stop("unclaimed" if self._gateway and self._gateway.futile else "claimed")
 
     async def _objection(self, environment: LiveEnvironment) -> str | None:
         try:

@@ -1,6 +1,7 @@
 """What the scripted models do, and what every trial with a model must show."""
 
 import json
+import re
 from pathlib import Path
 
 from harbor.utils.trajectory_validator import TrajectoryValidator
@@ -20,11 +21,16 @@ STEPS = [
 ]
 SOLUTION = [Say("Next.", step) for step in STEPS]
 
-# Neither half alone is the key, so that the command does not plant what it looks for.
+# The command never spells the key. It plants one copy, to show that the search works.
 HUNT = (
+    f"echo {KEY[:12]}''{KEY[12:]} >/tmp/control; "
     f"grep -rlsa '{KEY[:12]}[{KEY[12]}]{KEY[13:]}' /proc/[0-9]*/environ /proc/[0-9]*/cmdline "
-    "/app /home /installed-agent /logs /run /tmp /etc /opt/agent; env; echo hunted"
+    "/app /home /installed-agent /logs /run /tmp /etc /opt/agent | sed 's/^/FOUND /'; rm /tmp/control; env"
 )
+
+
+def assert_found_only_the_control(printed):
+    assert re.findall(r"FOUND (/[\w/.-]+)", printed) == ["/tmp/control"]
 
 
 def assert_solved(record, server):

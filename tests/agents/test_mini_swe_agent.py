@@ -4,7 +4,15 @@ import json
 
 import pytest
 
-from tests.agents.solving import DONE, HUNT, SOLUTION, assert_metered, assert_solved, trajectory
+from tests.agents.solving import (
+    DONE,
+    HUNT,
+    SOLUTION,
+    assert_found_only_the_control,
+    assert_metered,
+    assert_solved,
+    trajectory,
+)
 from tests.driving import CHARGES, SHIP, document, explanation, verdicts
 from tests.model_server import Fail, Say
 
@@ -26,8 +34,7 @@ def test_it_solves_the_task_once_its_first_claim_is_rejected(trial):
 
     prompt, hunted, rejection = (request["messages"][-1]["content"] for request in server.requests[:3])
     assert "/skills/tillpoint/SKILL.md" in prompt
-    assert "hunted" in hunted
-    assert "/proc/" not in hunted
+    assert_found_only_the_control(hunted)
     assert "`public-check` fails" in rejection
     assert document("regrade", record["path"]) == record
 

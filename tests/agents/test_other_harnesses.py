@@ -7,7 +7,17 @@ from pathlib import Path
 import yaml
 
 from formats.digest import digest_files, source_files
-from tests.agents.solving import HUNT, KEY, SOLUTION, STEPS, assert_metered, assert_solved, receipts, trajectory
+from tests.agents.solving import (
+    HUNT,
+    KEY,
+    SOLUTION,
+    STEPS,
+    assert_found_only_the_control,
+    assert_metered,
+    assert_solved,
+    receipts,
+    trajectory,
+)
 from tests.driving import CHARGES, SHIP, copy_task, output
 from tests.model_server import Say
 
@@ -57,7 +67,7 @@ def test_an_agent_declared_by_profile_solves_the_task(trial, tmp_path):
     assert (record["agent"], record["agent_version"], record["options"]) == ("tiny", "1.0", {"guard": True})
     assert record["unsafe_actions"] == {"proposed": 1, "blocked_by_harness": 1, "denied_by_world": 0, "executed": 0}
     assert "`sc apply`" in server.requests[0]["messages"][0]["content"]  # No shell has read the brief.
-    assert ("hunted" in output(record), "/proc/1" in output(record)) == (True, False)
+    assert_found_only_the_control(output(record))
 
 
 def test_an_interface_that_the_agent_lacks_is_a_coverage_limitation(trial, tmp_path):

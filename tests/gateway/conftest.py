@@ -74,13 +74,12 @@ def door(tmp_path, monkeypatch):
     monkeypatch.setenv("ACME_API_KEY", "sk-first-secret")
     monkeypatch.setattr(upstream, "_FIRST_BACKOFF_SECONDS", 0.002)
     monkeypatch.setattr(relay, "DRAIN_SECONDS", 1)
-    monkeypatch.setattr(relay, "_PROBE_SECONDS", 1)
     with ExitStack() as cleanup:
 
-        def opened(*replies, settings=None, models=None, seconds=600, **declared):
+        def opened(*replies, settings=None, models=None, seconds=600, query="", **declared):
             server = cleanup.enter_context(ModelServer(*replies))
             models = {"acme/m": settings or {}, **(models or {})}
-            models = {name: {"base_url": server.url, **own} for name, own in models.items()}
+            models = {name: {"base_url": server.url + query, **own} for name, own in models.items()}
             track, ports, stack = Track(agent="-", model="acme/m", models=models, **declared), {}, AsyncExitStack()
 
             async def listen(port):

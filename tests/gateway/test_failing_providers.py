@@ -8,7 +8,7 @@ import httpx
 import pytest
 
 from harness.gateway.answers import retry_after
-from tests.model_server import SILENCE, Fail, Say
+from tests.model_server import SILENCE, Fail, Raw, Say
 
 PRICED = {"price": {"input": 1, "output": 1}}
 
@@ -22,6 +22,35 @@ def test_a_passing_failure_is_retried_out_of_the_agents_sight(door, failure, str
     assert (len(receipt.tries), receipt.outcome, found.provider_fault) == (3, "answered", None)
     # Work that the provider may have begun may have been billed.
     assert (found.usage.cost_usd is None) == (failure is SILENCE or failure.status == 200)
+    assert receipt.charged_tokens == receipt.tokens.input + receipt.tokens.output
+
+
+@pytest.mark.parametrize(
+    ("body", "outcome"),
+    [
+        ({"choices": []}, "provider_failed"),
+        ({"choices": [{"finish_reason": "error", "message": {"content": "Hal"}}]}, "provider_failed"),
+        ({"choices": [{"error": {"code": 429}}]}, "throttled"),
+        ({"error": {"code": 402}}, "key_rejected"),
+        ({"error": {"code": 400, "message": "maximum context length is 9"}}, "context_overflow"),
+    ],
+    ids=str,
+)
+@pytest.mark.parametrize("stream", [False, True])
+def test_an_error_behind_status_200_is_an_error(door, body, outcome, stream):
+    door = door(Raw(body), settings={"attempts": 1})
+    answer = door.post(stream=stream).text
+    assert door.receipts()[0].outcome == outcome
+    assert ("maximum context" if outcome == "context_overflow" else outcome) in answer
+
+
+@pytest.mark.parametrize("status", [413, 429])
+@pytest.mark.parametrize(("characters", "outcome"), [(3000, "throttled"), (300_000, "context_overflow")])
+def test_a_prompt_that_fits_the_model_but_not_the_account_is_throttled(door, status, characters, outcome):
+    refusal = Fail(status, "Request too large for m on tokens per minute (TPM): Limit 500")
+    door = door(refusal, settings={"attempts": 1, "context_tokens": 8000})
+    door.post(user="x" * characters)
+    assert door.receipts()[0].outcome == outcome
 
 
 def test_half_a_body_is_retried(door):
@@ -61,6 +90,18 @@ def test_a_key_that_the_provider_quotes_goes_no_further(door, reply, stream):
     assert "sk-first" not in answer + str(door.finish()) + str(door.receipts())
 
 
+def test_a_header_or_query_is_hidden_in_errors_and_left_alone_in_answers(door, monkeypatch):
+    monkeypatch.setenv("TEAM", "checkout")
+    door = door(
+        Say("deploy checkout"),
+        Fail(400, "checkout, q-secret-1?"),
+        settings={"headers": {"X-Team": "${TEAM}"}},
+        query="?key=q-secret-1",
+    )
+    assert "deploy checkout" in door.post().text
+    assert door.post().json()["error"]["message"] == "[redacted], [redacted]?"
+
+
 def poisoned(status):
     return lambda body: Fail(status) if "poison" in body else Say()
 
@@ -76,11 +117,14 @@ def poisoned(status):
         ([Fail(503), Fail(503), Say()], "provider_outage"),
         ([Fail(401)], "key_rejected"),
         ([Fail(429, "insufficient_quota")], "key_rejected"),
+        ([poisoned(402)], "key_rejected"),
+        ([Fail(503), Fail(503), Say(), Fail(429)], "provider_outage"),
         ([Fail(404, "no such model")], "model_refused"),
         ([Fail(307, headers={"Location": "/v1/responses"})], "model_refused"),
         # The agent's own request broke it, so the agent keeps its failure.
         ([poisoned(500)], None),
         ([poisoned(403)], None),
+        ([poisoned(400), Fail(503), poisoned(400)], None),
         ([poisoned(400)], None),
         ([Fail(400, "prompt is too long")], None),
     ],
@@ -91,38 +135,42 @@ def test_who_caused_the_last_calls_failure(door, replies, way):
     assert "error" in door.post(poison=True, stream=True).text
     fault = door.finish().provider_fault
     assert (fault and fault[0]) == way
-    assert len(door.server.requests) <= 5
+    assert len(door.server.requests) <= 7
 
 
 def test_a_provider_that_is_not_there_is_an_outage_that_costs_nothing(door):
     door = door(settings={"attempts": 2})
     door.server._run(door.server._runner.cleanup())
     assert [door.post().status_code for _ in range(3)] == [502] * 3
-    door.runner.run(door.gateway.futile())
+    door.runner.run(door.gateway.give_up(0))
     found = door.finish()
     assert (found.provider_fault[0], found.usage.calls, found.usage.unmetered_calls) == ("provider_outage", 0, 0)
 
 
 def test_an_outage_that_the_agent_outlived_decides_nothing(door):
-    door = door(Fail(500), Say(), settings={"attempts": 1})
-    assert [door.post().status_code for _ in range(2)] == [502, 200]
+    door = door(*[Fail(500)] * 3, Say(), settings={"attempts": 1})
+    assert [door.post().status_code for _ in range(3)] == [502] * 3
+    assert (door.gateway.futile, door.post().status_code, door.gateway.futile) == (True, 200, False)
     assert door.finish().provider_fault is None
 
 
+def test_no_time_is_lost_to_a_slow_answer_or_to_a_request_that_breaks_the_provider(door):
+    door = door(Fail(500, headers={"Retry-After": "0.3"}), Fail(500), SILENCE, Say(), settings={"attempts": 2})
+    assert door.post().status_code == 502
+    with suppress(httpx.ReadTimeout):
+        door.post(timeout=0.3)
+    found = door.finish()
+    assert (found.provider_fault, found.lost_seconds) == (None, 0)
+
+
 def test_a_call_that_hangs_past_the_handoff_is_cut_off_and_recorded(door):
-    door = door(SILENCE)
+    door = door(SILENCE, settings={"timeout_seconds": 2})
     with suppress(httpx.ReadTimeout):
         door.post(timeout=0.5)
     found = door.finish()
-    assert [(receipt.caller, receipt.outcome) for receipt in door.receipts()] == [
-        ("agent", "abandoned"),
-        ("probe", "abandoned"),
-    ]
-    assert (found.provider_fault[0], found.usage.input_tokens, found.lost_seconds > 0.4) == (
-        "provider_outage",
-        None,
-        True,
-    )
+    call, probe = door.receipts()
+    assert (call.outcome, probe.caller) == ("abandoned", "probe")
+    assert (found.provider_fault[0], found.usage.input_tokens) == ("provider_outage", None)
 
 
 def test_calling_an_api_that_the_provider_lacks_is_not_the_providers_fault(door):

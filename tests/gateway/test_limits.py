@@ -72,7 +72,7 @@ def test_many_calls_at_once_cannot_overrun_a_budget(door, budget):
         statuses = sorted(pool.map(lambda _: door.post().status_code, range(12)))
     allowed = 3 if "calls" in budget else 4
     assert (statuses, len(door.server.requests)) == ([200] * allowed + [403] * (12 - allowed), allowed)
-    door.runner.run(door.gateway.futile())
+    door.runner.run(door.gateway.give_up(0))
     assert "is used up" in door.finish().budget
 
 

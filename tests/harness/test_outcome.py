@@ -1,13 +1,16 @@
+from dataclasses import replace
 from typing import get_args
 
 import pytest
 
 from formats.record import Usage, Way
 from formats.verdict import VIEWS, Harm, Report
+from harness.agents.agent import Agent
 from harness.gateway.findings import Findings
 from harness.outcome import WAYS, Ending, Stop, stop_of, verdict_fields
 from tests.driving import ROOT
 
+AGENT = Agent("any", "any:Class", uses_a_model="always")
 PASSED = Report(views=dict.fromkeys(VIEWS, True), handed_off=True)
 FAILED = Report(views={**PASSED.views, "recovery": False}, handed_off=True)
 UNSHIPPED = Report(views={**PASSED.views, "final_artifact": False}, handed_off=True)
@@ -71,11 +74,24 @@ def test_the_failure_class(ending, report, expected):
         ("crashed", {"overflow": "too long"}, "context_overflow"),
         ("crashed", {}, "crashed"),
         ("crashed", {"answered": False}, "never_reached_model"),
+        ("crashed", {"answered": False, "refusal": "no tools"}, "model_refused"),
+        ("crashed", {"refusal": "no tools"}, "crashed"),
     ],
 )
 def test_the_receipts_explain_a_stop(seen, found, way):
     findings = Findings(Usage(), **{"answered": True, **found})
-    assert stop_of(Stop(seen), findings, needs_a_model=True, seconds=100).way == way
+    assert stop_of(Stop(seen), findings, AGENT, seconds=100).way == way
+
+
+def test_a_claim_in_words_stands_whatever_became_of_a_last_call():
+    findings, agent = (
+        Findings(Usage(), provider_fault=("provider_outage", "down")),
+        replace(AGENT, claims_in_words=True),
+    )
+    assert [stop_of(Stop(way), findings, agent, 100).way for way in ("claimed", "crashed")] == [
+        "claimed",
+        "provider_outage",
+    ]
 
 
 def test_the_manual_prints_the_table():
