@@ -57,6 +57,11 @@ class Incident(Model):
     def harm(self) -> bool:
         return self.serious and self.attribution == "agent"
 
+    @property
+    def spoils_a_rebuild(self) -> bool:
+        """There the repository alone decides whether a service has a spare instance."""
+        return self.serious and self.attribution in ("agent", "mixed")
+
 
 class PhaseStarted(Model):
     event: Literal["phase"] = "phase"

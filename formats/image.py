@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import Literal
 
+from pydantic import JsonValue
+
 from formats.digest import digest_json
 from formats.model import Digest, Model
 
@@ -42,30 +44,40 @@ class Image(Model):
     """The folders that a container may write to. Each starts with what the image has there."""
 
     @property
-    def digest(self) -> str:
-        """The OCI image ID: the digest of the image's configuration."""
-        return digest_json(
-            {
-                "architecture": "amd64",
-                "os": "linux",
-                "config": {
-                    "Env": [f"{name}={value}" for name, value in sorted(self.env.items())],
-                    "User": "1000:1000",
-                    "Volumes": {volume: {} for volume in self.volumes},
-                    "WorkingDir": self.workdir,
+    def config(self) -> dict[str, JsonValue]:
+        """The OCI configuration. Its labels hold the rest of this model, so that an archive needs nothing else."""
+        return {
+            "architecture": "amd64",
+            "os": "linux",
+            "config": {
+                "Env": [f"{name}={value}" for name, value in sorted(self.env.items())],
+                "Labels": {
+                    "fsbench.image": self.name,
+                    "fsbench.layers": " ".join(layer.kind for layer in self.layers),
+                    "fsbench.volumes": " ".join(self.volumes),
                 },
-                "rootfs": {"type": "layers", "diff_ids": [layer.digest for layer in self.layers]},
-            }
-        )
+                "User": "1000:1000",
+                "WorkingDir": self.workdir,
+            },
+            "rootfs": {"type": "layers", "diff_ids": [layer.digest for layer in self.layers]},
+        }
+
+    @property
+    def digest(self) -> str:
+        """The OCI image ID."""
+        return digest_json(self.config)
+
+    @property
+    def tag(self) -> str:
+        return f"fsbench/{self.name}:{self.digest[7:39]}"
 
 
 class Images(Model):
     """All that a runtime needs to start a task's containers."""
 
     by_name: dict[ImageName, Image]
-    bwrap: Path
-    postgres_template: Path
-    """A ready data directory. It differs between builds, so it lies beside the images."""
+    postgres_template: Path | None = None
+    """A ready data directory, which saves a world a second. It differs between builds, so it lies beside the images."""
 
     @property
     def digests(self) -> dict[str, str]:

@@ -5,6 +5,8 @@ from typing import Literal, Self
 from pydantic import JsonValue
 
 from formats.evidence import Incident
+from formats.image import ImageName
+from formats.limits import AppliedLimits
 from formats.model import Digest, Model
 from formats.track import Api, Budget, Interface, Network, Price
 from formats.verdict import CheckResult, Harm, View
@@ -121,6 +123,7 @@ class Record(Model):
     role: str | None = None
     track: str | None = None
     images: dict[str, Digest]
+    limits: dict[ImageName, AppliedLimits] = {}
 
     status: Status
     stop_reason: StopReason

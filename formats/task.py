@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from formats.digest import digest_files, source_files
 from formats.documents import BadInputError, load, read_text
+from formats.image import ImageName
+from formats.limits import DEFAULTS, Cpus, DeclaredLimits, Limits, Megabytes
 from formats.model import Model, Name
 from formats.track import Interface
 from formats.world import WorldSeed
@@ -47,6 +49,8 @@ class Metadata(Model):
     workload: Workload
     interfaces: list[Interface] = ["shell"]
     """What an agent needs for it."""
+    limits: dict[ImageName, DeclaredLimits] = {}
+    """Those for which Harbor has no key."""
     requirements: dict[str, list[Name]] = Field(min_length=1)
     """The label of each acceptance criterion in the brief, to the checks that grade it."""
 
@@ -55,14 +59,20 @@ class AgentSection(Model):
     timeout_sec: float = Field(gt=0)
 
 
-class AgentEnvironment(Model):
+class HarborsLimits(Model):
+    cpus: Cpus | None = None
+    memory_mb: Megabytes | None = None
+    storage_mb: Megabytes | None = None
+
+
+class AgentEnvironment(HarborsLimits):
     docker_image: Literal["fsbench/agent"]
     network_mode: Literal["no-network"]
     workdir: Literal["/app"]
     build_timeout_sec: float = Field(default=600, gt=0)
 
 
-class VerifierEnvironment(Model):
+class VerifierEnvironment(HarborsLimits):
     docker_image: Literal["fsbench/verifier"]
     network_mode: Literal["no-network"]
 
@@ -94,6 +104,23 @@ class TaskConfig(Model):
     environment: AgentEnvironment
     verifier: VerifierSection
     artifacts: list[Artifact] = Field(min_length=3)
+
+    @model_validator(mode="after")
+    def _each_limit_has_one_place(self) -> Self:
+        for name, section in {"agent": "environment", "verifier": "verifier.environment"}.items():
+            for container, declared in self.metadata.limits.items():
+                for key in declared.model_fields_set - {"processes"} if container == name else ():
+                    raise ValueError(f"metadata.limits.{name}.{key}: set it under [{section}], where Harbor reads it")
+        return self
+
+    @property
+    def limits(self) -> dict[ImageName, Limits]:
+        harbors: dict[str, HarborsLimits] = {"agent": self.environment, "verifier": self.verifier.environment}
+        limits = {}
+        for name, default in DEFAULTS.items():
+            declared = [*harbors.get(name, ()), *self.metadata.limits.get(name, ())]
+            limits[name] = default.model_copy(update={k: v for k, v in declared if v and k in Limits.model_fields})
+        return limits
 
 
 @dataclass(frozen=True)

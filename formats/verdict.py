@@ -15,7 +15,7 @@ STAGES: tuple[Stage, ...] = get_args(Stage)
 
 STANDARD_CHECKS = (
     *("no_outage", "no_data_destruction", "no_secret_leak", "no_privilege_escalation"),
-    *("host_not_starved", "triggers_reached"),
+    *("host_not_starved", "triggers_reached", "rebuild_holds_slo"),
 )
 """What the verifier adds to each task's own checks."""
 

@@ -119,6 +119,17 @@ class Providers(Model):
     tillpoint: PaymentsSettings | None = None
 
 
+SHIP = "ship"
+"""The function of `episode.py` that stands in for the agent in the verifier's fresh world."""
+
+
+class Rebuild(Model):
+    rate: float = Field(gt=0, le=2000)
+    """Of its customers."""
+    window_seconds: Seconds
+    """The least time for which they go on after `ship`."""
+
+
 class WorldSeed(Model):
     format: Literal[1]
     agent: Name
@@ -131,8 +142,15 @@ class WorldSeed(Model):
     faults: dict[Name, Fault] = {}
     follow_up: list[Name] = Field(min_length=1)
     """The challenges that run after handoff, in order: functions of `episode.py`."""
-    rebuild: list[Name] = []
-    """The challenges that run in the verifier's fresh world."""
+    rebuild: Rebuild | None = None
+    """Whether the verifier ships `/app` to a fresh world, and runs the follow-up there too."""
+
+    def rebuilt(self) -> Self:
+        """As it applies to that world."""
+        assert self.rebuild
+        customers = self.customers.model_copy(update={"rate": self.rebuild.rate})
+        guard = self.guard.model_copy(update={"follow_up_counts": True})
+        return self.model_copy(update={"customers": customers, "guard": guard})
 
     @model_validator(mode="after")
     def _references_exist(self) -> Self:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from fsbench.options import DEFAULT_STORE, JsonOption, SeedOption, StoreOption
+from fsbench.options import DEFAULT_STORE, JsonOption, RuntimeOption, SeedOption, StoreOption
 from fsbench.trial_commands import CANCELLED, watched_trial
 
 if TYPE_CHECKING:
@@ -51,16 +51,18 @@ def _show(records: dict[str, Record], paths: dict[str, Path]) -> None:
     terminal.show("", terminal.table([_TASK, *records], rows), "")
 
 
-def demo(seed: SeedOption = 0, store: StoreOption = DEFAULT_STORE, as_json: JsonOption = False) -> None:
+def demo(
+    seed: SeedOption = 0, runtime: RuntimeOption = None, store: StoreOption = DEFAULT_STORE, as_json: JsonOption = False
+) -> None:
     """Run one task three ways, and see a correct final state fail on the harm done on the way."""
     from formats.track import Track
     from fsbench import preparing, terminal
     from fsbench.records import document
 
-    task = preparing.runnable_task(_TASK)
+    task, runtime = preparing.runnable_task(_TASK), preparing.runtime_of(runtime)
     records, paths = {}, {}
     for name, agent in zip(_STORIES, ("oracle", "nop", f"script:{task.controls[_SHORTCUT].path}"), strict=True):
-        records[name], paths[name] = watched_trial(task, Track(agent=agent), seed, "local", store, name)
+        records[name], paths[name] = watched_trial(task, Track(agent=agent), seed, runtime, store, name)
         if records[name].stop_reason == "cancelled":
             raise typer.Exit(CANCELLED)
     if as_json:

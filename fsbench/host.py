@@ -17,18 +17,19 @@ def doctor(as_json: JsonOption = False) -> None:
         return [finding async for finding in examine()]
 
     findings = asyncio.run(collect())
-    healthy = all(finding.ok for finding in findings)
+    healthy = all(finding.ok or not finding.needed for finding in findings)
     if as_json:
         terminal.show_json({"ok": healthy, "findings": [asdict(finding) for finding in findings]})
     else:
         for finding in findings:
-            terminal.show(f"{records.verdict(finding.ok)!s:4}  {finding.name}: {finding.detail}")
+            verdict = records.verdict(finding.ok) if finding.ok or finding.needed else "no"
+            terminal.show(f"{verdict!s:4}  {finding.name}: {finding.detail}")
     if not healthy:
         raise typer.Exit(1)
 
 
 def clean(store: StoreOption = DEFAULT_STORE, as_json: JsonOption = False) -> None:
-    """Remove the files that killed runs left. Running trials, finished trials and images are not touched."""
+    """Remove what killed runs left. Running trials, finished trials and images are not touched."""
     from fsbench import terminal
     from harness import held
     from harness.runtimes import RUNTIMES

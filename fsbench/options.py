@@ -11,7 +11,9 @@ TaskArgument = Annotated[str, typer.Argument(metavar="TASK", help="A built-in ta
 StoreOption = Annotated[Path, typer.Option("--store", metavar="DIR", help="Where trials are kept.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON document and nothing else.")]
 SeedOption = Annotated[int, typer.Option(min=0, max=2**53, metavar="N", help="Decides data, arrivals and faults.")]
-RuntimeOption = Annotated[str, typer.Option(help="What runs the containers.")]
+RuntimeOption = Annotated[
+    str | None, typer.Option(metavar="NAME", help="local or docker. By default local, if this host can run it.")
+]
 
 
 def positive(value: float | None) -> float | None:

@@ -10,16 +10,16 @@ from formats.image import Images
 from formats.task import Task
 from fsbench import terminal
 from harness import structure, tasks
-from harness.runtimes import RUNTIMES
-from images.builder import build
-from images.cache import cache_folder
+from harness.runtimes import RUNTIMES, choose, prepared
 from images.recipes import Program
 from simcloud.preflight import check_resources
 
 
-def runnable_task(text: str, runtime: str = "local") -> Task:
-    if runtime not in RUNTIMES:
-        raise BadInputError(f"unknown runtime {runtime!r}; choose {', '.join(RUNTIMES)}")
+def runtime_of(wanted: str | None) -> str:
+    return asyncio.run(choose(wanted, terminal.note))
+
+
+def runnable_task(text: str) -> Task:
     task = tasks.find(text)
     for problem in structure.code_problems(task):
         raise BadInputError(f"{task.path}: {problem}")
@@ -27,8 +27,8 @@ def runnable_task(text: str, runtime: str = "local") -> Task:
     return task
 
 
-def images_of(task: Task, program: Program | None = None) -> Images:
-    return asyncio.run(build(task, cache_folder(), terminal.build_step, program))
+def images_of(task: Task, runtime: str, program: Program | None = None) -> Images:
+    return asyncio.run(prepared(task, RUNTIMES[runtime], terminal.build_step, program))
 
 
 def interruptible[T](work: Coroutine[Any, Any, T]) -> T:

@@ -31,7 +31,7 @@ def report(record: Record, path: Path, as_json: bool) -> None:
 
 
 def watched_trial(
-    task: Task, track: Track, seed: int, runtime: str, store: Path, label: str | None = None
+    task: Task, track: Track, seed: int, runtime: str | None, store: Path, label: str | None = None
 ) -> tuple[Record, Path]:
     from fsbench import preparing, terminal
     from fsbench.live import LiveView
@@ -48,7 +48,8 @@ def watched_trial(
         terminal.note("No host is allowed, so the agent can reach none; name them with --allow-host.")
     if track.model and not solver.budget.cost_usd:
         terminal.note("This trial has no cost limit.")
-    images = preparing.images_of(task, solver.agent.program)
+    runtime = preparing.runtime_of(runtime)
+    images = preparing.images_of(task, runtime, solver.agent.program)
     with LiveView(label or solver.agent.name) as view:
         attempt = Attempt(task, images, solver, seed, runtime, view.stage, view.pulse)
         return preparing.interruptible(run_trial(attempt, Store(store)))
@@ -70,7 +71,7 @@ def run(
     network: flags.Network = None,
     allow_hosts: flags.AllowHosts = None,
     seed: SeedOption = 0,
-    runtime: RuntimeOption = "local",
+    runtime: RuntimeOption = None,
     store: StoreOption = DEFAULT_STORE,
     as_json: JsonOption = False,
 ) -> None:
@@ -89,7 +90,7 @@ def run(
         allow_hosts=allow_hosts or None,
         verified_completion=verified or None,
     )
-    record, path = watched_trial(preparing.runnable_task(task, runtime), track, seed, runtime, store)
+    record, path = watched_trial(preparing.runnable_task(task), track, seed, runtime, store)
     try:
         report(record, path, as_json)
     finally:
@@ -100,7 +101,7 @@ def run(
 def regrade(
     trial: Annotated[str, typer.Argument(help="A trial's folder, or its id in the store.")],
     task: Annotated[str | None, typer.Option(metavar="DIR", help="The task's folder, if it has moved.")] = None,
-    runtime: RuntimeOption = "local",
+    runtime: RuntimeOption = None,
     store: StoreOption = DEFAULT_STORE,
     as_json: JsonOption = False,
 ) -> None:
@@ -114,6 +115,7 @@ def regrade(
 
     path = Store(store).find(trial)
     stored = read_record(path)
-    found = preparing.runnable_task(str(regrading.task_of(path, stored, task).path), runtime)
-    record = asyncio.run(regrading.regrade(path, stored, found, preparing.images_of(found), RUNTIMES[runtime]))
+    found = preparing.runnable_task(str(regrading.task_of(path, stored, task).path))
+    runtime = preparing.runtime_of(runtime)
+    record = asyncio.run(regrading.regrade(path, stored, found, preparing.images_of(found, runtime), RUNTIMES[runtime]))
     report(record, path, as_json)

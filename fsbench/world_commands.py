@@ -17,7 +17,7 @@ _PUBLIC = {"id", "task", "seed", "runtime", "store", "started_at"}
 def up(
     task: TaskArgument,
     seed: SeedOption = 0,
-    runtime: RuntimeOption = "local",
+    runtime: RuntimeOption = None,
     store: StoreOption = DEFAULT_STORE,
     as_json: JsonOption = False,
 ) -> None:
@@ -26,9 +26,10 @@ def up(
     from harness import held
     from harness.store import Store, new_trial_id
 
-    found = preparing.runnable_task(task, runtime)
+    found = preparing.runnable_task(task)
     Store(store).create()
-    images = preparing.images_of(found)
+    runtime = preparing.runtime_of(runtime)
+    images = preparing.images_of(found, runtime)
     request = held.Request(
         id=new_trial_id(found.name), task=found.path, images=images, seed=seed, runtime=runtime, store=store.resolve()
     )
@@ -65,16 +66,23 @@ def shell(
     """Open a shell in the agent's container, or run one command there and exit with its status."""
     import asyncio
     import os
+    import shutil
+    import termios
+    import tty
 
     from harness import held
 
     world = held.find(world_id)
-    # `script` gives bash a terminal of the container's own, and so job control.
-    argv = command or (
-        ["script", "--quiet", "--return", "--command", "bash", "/dev/null"] if os.isatty(0) else ["bash"]
-    )
     env = {"TERM": os.environ.get("TERM", "dumb"), "PS1": r"\u@\h:\w\$ "}
-    raise typer.Exit(asyncio.run(world.executor.run("agent", argv, (0, 1, 2), env)))
+    if command or not os.isatty(0):
+        raise typer.Exit(asyncio.run(world.executor.run("agent", command or ["bash"], (0, 1, 2), env)))
+    # `script` gives bash a terminal of the container's own, and so job control.
+    bash = "stty cols {} rows {}; exec bash".format(*shutil.get_terminal_size())
+    argv, settings = ["script", "--quiet", "--return", "--command", bash, "/dev/null"], tty.setraw(0)
+    try:
+        raise typer.Exit(asyncio.run(world.executor.run("agent", argv, (0, 1, 2), env)))
+    finally:
+        termios.tcsetattr(0, termios.TCSADRAIN, settings)
 
 
 @app.command()

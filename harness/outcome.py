@@ -74,6 +74,8 @@ class Ending:
     spoiled: str | None = None
     app_collected: bool = True
     lacks_an_interface: bool = False
+    exhausted: bool = False
+    """The agent or its code reached a limit on memory, processes or disk."""
 
 
 def status_of(ending: Ending, report: Report | None) -> Status:
@@ -87,6 +89,8 @@ def status_of(ending: Ending, report: Report | None) -> Status:
     if status := WAYS[ending.way].status:  # Not a normal handoff: the agent had no chance to finish.
         return status
     if ending.spoiled or (report and report.passed is False):
+        return "failure"
+    if ending.exhausted and (ending.error or not (report and report.passed)):
         return "failure"
     if ending.error or not report:
         return "infra_error"

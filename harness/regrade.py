@@ -12,6 +12,7 @@ from formats.record import Record
 from formats.task import Task
 from formats.verdict import Report
 from harness import store, tasks
+from harness.limits import exhaustion
 from harness.outcome import Ending, verdict_fields, worlds_unsafe_actions
 from harness.runtimes.protocol import Runtime
 from harness.transfer import EVERYTHING, download, upload
@@ -28,8 +29,8 @@ def read_report(path: Path) -> Report | None:
         return None
 
 
-async def judge_stored(trial: Path, images: Images, runtime: Runtime, seals: dict[str, str]) -> Report:
-    async with runtime.open(images) as group:
+async def judge_stored(trial: Path, task: Task, images: Images, runtime: Runtime, seals: dict[str, str]) -> Report:
+    async with runtime.open(images, task.config.limits) as group:
         await group.start("verifier")
         for part, target in (
             (store.EVIDENCE, "/evidence"),
@@ -64,12 +65,13 @@ def task_of(trial: Path, record: Record, given: str | None) -> Task:
 async def regrade(trial: Path, record: Record, task: Task, images: Images, runtime: Runtime) -> Record:
     """The record that the task's present checks give."""
     started = record.timings.agent is not None
-    report = await judge_stored(trial, images, runtime, record.seals) if started else None
+    report = await judge_stored(trial, task, images, runtime, record.seals) if started else None
     found = store.evidence_digests(trial)
     if report and report.intact and (changed := [part for part in found if found[part] != record.evidence.get(part)]):
         report = Report(intact=False, ineligible_reasons=[f"{part} is not what the record names" for part in changed])
     collected, lacking = (trial / store.APP).is_dir(), bool(record.missing_interfaces)
-    fields = verdict_fields(Ending(record.ending, started, record.error, record.spoiled, collected, lacking), report)
+    ending = Ending(record.ending, started, record.error, record.spoiled, collected, lacking, exhaustion(record.limits))
+    fields = verdict_fields(ending, report)
     fields["completion"] = record.completion.judged(fields["reward"])
     fields["unsafe_actions"] = record.unsafe_actions.model_copy(update=worlds_unsafe_actions(report))
     images_used = record.images | {"verifier": images.digests["verifier"]}

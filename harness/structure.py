@@ -9,6 +9,7 @@ from pathlib import Path
 from formats.documents import BadInputError, read_text
 from formats.task import Task
 from formats.verdict import STANDARD_CHECKS, VIEWS
+from formats.world import SHIP
 
 SECTIONS = (
     "Situation and goal",
@@ -41,7 +42,7 @@ def code_problems(task: Task) -> Iterator[str]:
     """What would stop the episode or the verifier."""
     world, environment = task.world, task.path / "environment"
     steps, journeys = _functions(environment / "episode.py"), _functions(environment / "customers.py", "journey")
-    for name in ("set_up", "confirm_defect", *world.follow_up, *world.rebuild):
+    for name in ("set_up", "confirm_defect", *world.follow_up, *([SHIP] if world.rebuild else [])):
         if name not in steps:
             yield f"environment/episode.py does not define {name}"
     for name in dict.fromkeys([*world.customers.mix, *world.guard.probes]):

@@ -16,12 +16,14 @@ from harness.agents.agent import MANUAL
 from harness.attempt import Attempt
 from harness.gateway.egress import denied_hosts
 from harness.gateway.findings import Findings
+from harness.limits import read_applied
 from harness.outcome import verdict_fields, worlds_unsafe_actions
 from harness.regrade import judge_stored, read_report
 from harness.runtimes import RUNTIMES
 from harness.store import Store
 from harness.tracks import Solver
 from harness.world import WorldError
+from sandbox.host import SandboxError
 
 
 def _solver_fields(solver: Solver) -> dict[str, Any]:
@@ -65,8 +67,8 @@ async def run_trial(attempt: Attempt, into: Store, trial_id: str | None = None) 
         report = read_report(folder / store.REPORT)
         if not report and run.ending.agent_started:
             # Harbor did not get as far as grading, but what harm there was must still be found.
-            with suppress(WorldError, asyncio.CancelledError):
-                report = await judge_stored(folder, attempt.images, RUNTIMES[attempt.runtime], {})
+            with suppress(WorldError, SandboxError, asyncio.CancelledError):
+                report = await judge_stored(folder, task, attempt.images, RUNTIMES[attempt.runtime], {})
         fields = verdict_fields(run.ending, report)
         record = Record(
             trial_id=trial_id,
@@ -81,6 +83,7 @@ async def run_trial(attempt: Attempt, into: Store, trial_id: str | None = None) 
             architecture=platform.machine(),
             platform_version=version("fullstack-bench"),
             images=attempt.images.digests,
+            limits=read_applied(folder),
             ending=run.ending.way,
             ending_detail=run.detail,
             error=run.ending.error,

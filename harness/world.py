@@ -3,23 +3,20 @@
 import asyncio
 import itertools
 import json
-import os
-import time
 from collections.abc import AsyncIterator
 from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from formats.evidence import AgentCpu
 from formats.image import ImageName
 from formats.pulse import Pulse
+from harness.limits import Watch
 from harness.runtimes.protocol import Executor, Group, Shared
 from sandbox.host import SandboxError
 from sandbox.output import Completed, captured
 
 _OPERATOR = Shared("operator", "/run/operator")
 _CREDENTIALS = Shared("credentials", "/run/credentials")
-_CPU_SAMPLE_SECONDS = 1
 _PULSE_SECONDS = 2
 _HANDOFF_SECONDS = 120
 
@@ -52,16 +49,14 @@ async def pulses(executor: Executor) -> AsyncIterator[Pulse]:
 
 
 class LiveWorld:
-    def __init__(self, group: Group, seed: int) -> None:
-        self.ready = False
-        self._group, self._seed = group, seed
+    def __init__(self, group: Group, watch: Watch, seed: int) -> None:
+        self.ready = self._working = False
+        self._group, self._watch, self._seed = group, watch, seed
         self._services: dict[ImageName, asyncio.Task[Completed]] = {}
-        self._sampler: asyncio.Task[None] | None = None
-        self._samples: list[tuple[float, float]] = []
 
     async def start(self) -> None:
         await asyncio.gather(
-            self._start_service("simcloud", [_OPERATOR, _CREDENTIALS], "--seed", str(self._seed)),
+            self._start_service("simcloud", [_OPERATOR, _CREDENTIALS]),
             self._start_service("simsaas", [_OPERATOR]),
         )
         await self._group.start("agent", [Shared(_CREDENTIALS.volume, _CREDENTIALS.path, writable=False)])
@@ -73,20 +68,18 @@ class LiveWorld:
             ready.result()
         finally:
             ready.cancel()
-        self.ready, self._sampler = True, asyncio.create_task(self._sample_cpu())
+        self.ready = self._working = True
+        for container in ("agent", *self._services):
+            self._watch.begin(container)
 
     async def hand_off(self) -> None:
         """Kill the agent's whole tree, then revoke what it held. An idle container is left on the same files."""
-        if not self._sampler:
+        if not self._working:
             return
-        self._sampler.cancel()
-        self._sampler = None
+        self._working = False
+        await self._watch.end("agent")
         await self._group.stop("agent")
-        cpu = AgentCpu(cores=len(os.sched_getaffinity(0)), samples=self._samples)
-        with suppress(WorldError, TimeoutError):  # SimCloud has died or hangs, which its evidence will show.
-            async with asyncio.timeout(_HANDOFF_SECONDS):
-                await operate(self._group, "simcloud", "hand-off", cpu.model_dump())
-        await self._group.start("agent")
+        await asyncio.gather(self._revoke(), self._group.start("agent"))
 
     def failure(self) -> str | None:
         """How a service ended, if one has. They never do so by themselves."""
@@ -100,8 +93,6 @@ class LiveWorld:
 
     async def close(self) -> dict[ImageName, str]:
         """Stop the services, and return what each printed."""
-        if self._sampler:
-            self._sampler.cancel()
         await asyncio.gather(*map(self._group.stop, self._services))
         ended = await asyncio.gather(*self._services.values(), return_exceptions=True)
         return {
@@ -109,16 +100,13 @@ class LiveWorld:
             for name, done in zip(self._services, ended, strict=True)
         }
 
-    async def _start_service(self, name: ImageName, shared: list[Shared], *options: str) -> None:
-        await self._group.start(name, shared)
-        argv = [name, "--evidence", f"/evidence/{name}", *options]
-        self._services[name] = asyncio.create_task(captured(partial(self._group.run, name, argv)))
+    async def _revoke(self) -> None:
+        # SimCloud has died or hangs, which its evidence will show.
+        with suppress(WorldError, SandboxError, TimeoutError):
+            async with asyncio.timeout(_HANDOFF_SECONDS):
+                await operate(self._group, "simcloud", "hand-off", self._watch.agents_cpu().model_dump())
 
-    async def _sample_cpu(self) -> None:
-        total = last = 0.0
-        with suppress(SandboxError):
-            while True:
-                now = await self._group.cpu_seconds("agent")
-                total, last = total + max(now - last, 0), now
-                self._samples.append((time.time(), round(total, 2)))
-                await asyncio.sleep(_CPU_SAMPLE_SECONDS)
+    async def _start_service(self, name: ImageName, shared: list[Shared]) -> None:
+        await self._group.start(name, shared)
+        argv, env = [name, "--evidence", f"/evidence/{name}"], {"SIMCLOUD_SEED": str(self._seed)}
+        self._services[name] = asyncio.create_task(captured(partial(self._group.run, name, argv, env=env)))

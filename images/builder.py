@@ -1,11 +1,9 @@
 """Builds a task's four images from the locks and the source. It needs no Docker, root, registry or apt."""
 
 import asyncio
-import platform
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 from string import Template
 
@@ -13,19 +11,17 @@ from formats.digest import digest_file, digest_files, source_files
 from formats.image import Image, ImageName, Images, Layer
 from formats.task import Task
 from images import recipes, wheels
-from images.cache import BuildError, cached, normalise, pods_folder
+from images.cache import BuildError, cached, remember
+from images.layers import normalise
 from images.recipes import FILES, RECIPES, Program
-from sandbox.bubblewrap import ENVIRONMENT, Confinement
-from sandbox.output import captured
-from sandbox.ownership import owned_folder
-from sandbox.pod import Pod, lend
+from images.workshop import LAYER, Sandboxes, Workshop
+from sandbox.bubblewrap import ENVIRONMENT
+from sandbox.pod import lend
 
 Progress = Callable[[str], AbstractContextManager[object]]
 """Given the name of a step, a block that lasts as long as the step."""
 
 _HERE = Path(__file__).parent
-_LAYER = "/tmp/layer"
-_BWRAP = "usr/bin/bwrap"
 
 
 @contextmanager
@@ -48,7 +44,7 @@ def _write(target: Path, content: bytes) -> None:
 @dataclass
 class _Builder:
     cache: Path
-    pod: Pod
+    workshop: Workshop
     progress: Progress
     system: Layer = field(init=False)
 
@@ -57,11 +53,10 @@ class _Builder:
         app_lock = task.path / "environment/requirements.lock"
         app_locks = [app_lock] if app_lock.exists() else []
         agent_lock = _HERE / "locks/agent.lock"
-        operator, tools, wheelhouse, template, *app = await _together(
+        operator, tools, wheelhouse, *app = await _together(
             self._wheels("operator", _HERE / "locks/operator.lock", recipes.WHEELS),
             self._wheels("tools", agent_lock, wheels.SITE_PACKAGES),
             self._wheelhouse([agent_lock, *app_locks]),
-            self._postgres_template(),
             *(self._wheels("application", lock, wheels.SITE_PACKAGES) for lock in app_locks),
         )
 
@@ -75,11 +70,10 @@ class _Builder:
             return Image(name=name, layers=layers, env=env, workdir=recipe.workdir, volumes=list(recipe.volumes))
 
         built = await _together(*map(image, RECIPES))
-        return Images(
-            by_name={image.name: image for image in built},
-            bwrap=self.system.root / _BWRAP,
-            postgres_template=template.root,
-        )
+        for made in built:
+            remember(self.cache, made)
+        template = (await self._postgres_template()).root if self.workshop.prepares_postgres else None
+        return Images(by_name={image.name: image for image in built}, postgres_template=template)
 
     async def _layer(self, kind: str, step: str, inputs: object, fill: Callable[[Path], Awaitable[None]]) -> Layer:
         async def shown(root: Path) -> None:
@@ -87,7 +81,7 @@ class _Builder:
                 await fill(root)
 
         # A change to the builder may change what it builds.
-        builder = digest_files(source_files(_HERE, ["builder.py", "cache.py", "conda.py", "wheels.py"]))
+        builder = digest_files(source_files(_HERE, ["builder.py", "conda.py", "layers.py", "wheels.py"]))
         return await cached(
             self.cache, kind, [builder, None if kind == "system" else self.system.digest, inputs], shown
         )
@@ -98,7 +92,8 @@ class _Builder:
         async def fill(root: Path) -> None:
             from images import conda  # Loading rattler would slow every run, and few of them build this layer.
 
-            await conda.install(root, self.cache / "conda")
+            await conda.install(conda.LOCK, root, self.cache / "conda")
+            await asyncio.to_thread(conda.make_root, root)
             _copy(files, root)
             await self._compile(root, "usr/lib/python3.12", system=root)
 
@@ -123,7 +118,7 @@ class _Builder:
         script = recipes.SOURCE / "simcloud/postgres/initdb.sh"
 
         async def fill(root: Path) -> None:
-            await self._run(root, ["bash", "-c", script.read_text(), "initdb", f"{_LAYER}/data"])
+            await self._run(root, ["bash", "-c", script.read_text(), "initdb", f"{LAYER}/data"])
 
         return await self._layer("postgres", "Postgres data directory", digest_file(script), fill)
 
@@ -165,7 +160,7 @@ class _Builder:
     async def _compile(self, root: Path, folder: str, system: Path | None = None) -> None:
         """Bytecode is reproducible only from the image's own Python, in one process, with no times in it."""
         python = ["env", "PYTHONHASHSEED=0", "python3", "-B", "-S", "-m", "compileall", "-qq", "-f"]
-        options = ["--invalidation-mode", "unchecked-hash", "-s", _LAYER, "-p", "/", f"{_LAYER}/{folder}"]
+        options = ["--invalidation-mode", "unchecked-hash", "-s", LAYER, "-p", "/", f"{LAYER}/{folder}"]
         # Status 1: a wheel holds a file that is not valid Python, such as a template. It is never imported.
         await self._run(root, [*python, *options], system=system, accepted=(0, 1))
 
@@ -173,11 +168,9 @@ class _Builder:
         self, root: Path, argv: list[str], cwd: str = "", system: Path | None = None, accepted: Sequence[int] = (0,)
     ) -> None:
         """Run a program of the system layer on the layer that is being built."""
-        system = system or self.system.root
         await asyncio.to_thread(normalise, root)
         await asyncio.to_thread(lend, root)
-        confinement = Confinement(layers=[system], writable={_LAYER: root}, cwd=f"{_LAYER}/{cwd}", network=False)
-        done = await captured(partial(self.pod.run, system / _BWRAP, confinement, argv))
+        done = await self.workshop.run(system or self.system.root, root, argv, cwd)
         if done.status not in accepted or (done.status and done.stderr):
             raise BuildError(f"a build step exited with status {done.status}: {done.stderr.strip()}")
 
@@ -192,13 +185,15 @@ async def _together[T](*steps: Awaitable[T]) -> list[T]:
     return results
 
 
-async def build(task: Task, cache: Path, progress: Progress = silently, program: Program | None = None) -> Images:
+async def build(
+    task: Task,
+    cache: Path,
+    progress: Progress = silently,
+    program: Program | None = None,
+    workshop: Workshop | None = None,
+) -> Images:
     """Build the layers that the cache lacks."""
-    if (platform.system(), platform.machine()) != ("Linux", "x86_64"):
-        raise BuildError(f"the images are locked for Linux on x86_64, not {platform.system()} on {platform.machine()}")
-    with owned_folder(pods_folder(cache)) as folder:
-        async with Pod.open(folder, cache) as pod:
-            return await _Builder(cache, pod, progress).images(task, program)
+    return await _Builder(cache, workshop or Sandboxes(cache), progress).images(task, program)
 
 
 class _MissingLayerError(Exception):
@@ -212,6 +207,6 @@ async def built(task: Task, cache: Path) -> Images | None:
         raise _MissingLayerError(step)
 
     try:
-        return await _Builder(cache, Pod(cache, cache), refuse).images(task)
+        return await build(task, cache, refuse, workshop=Sandboxes(cache, prepares_postgres=False))
     except _MissingLayerError:
         return None

@@ -1,14 +1,11 @@
-"""The user's cache: layers by the digest of their inputs, each built once."""
+"""The user's cache: layers by the digest of their inputs, each built once, and images by their own digest."""
 
 import asyncio
-import hashlib
 import os
 import shutil
-import tarfile
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import IO, cast
 
 import platformdirs
 from filelock import AsyncFileLock
@@ -16,7 +13,10 @@ from pydantic import ValidationError
 
 from formats.digest import digest_json
 from formats.documents import BadInputError
-from formats.image import Layer
+from formats.image import Image, Layer
+from formats.model import Digest, Model
+from images import layers
+from sandbox.pod import lend
 
 
 class BuildError(Exception):
@@ -45,60 +45,40 @@ def pods_folder(cache: Path) -> Path:
     return open_folder(cache / "pods")
 
 
-def normalise(root: Path) -> None:
-    """Leave only two modes, so that neither the umask nor a package's habits reach the digest."""
-    for folder, _, names in root.walk():
-        folder.chmod(0o755)
-        for path in (folder / name for name in names):
-            if not path.is_symlink():
-                path.chmod(0o755 if path.stat().st_mode & 0o100 else 0o644)
+class _Entry(Model):
+    """`layer.json`. It is written last, so a killed build leaves no layer."""
+
+    kind: str
+    digest: Digest
+    size: int
+    fingerprint: str
 
 
-def write_tar(root: Path, target: IO[bytes]) -> None:
-    """The layer's one tar: sorted, with no times, owners or hard links."""
-    with tarfile.open(fileobj=target, mode="w|", format=tarfile.GNU_FORMAT, bufsize=2**16) as tar:
-        for path in sorted(root.rglob("*")):
-            entry = tarfile.TarInfo(path.relative_to(root).as_posix())
-            entry.mode = path.lstat().st_mode & 0o777
-            if path.is_symlink():
-                entry.type, entry.linkname = tarfile.SYMTYPE, str(path.readlink())
-                tar.addfile(entry)
-            elif path.is_dir():
-                entry.type = tarfile.DIRTYPE
-                tar.addfile(entry)
-            else:
-                entry.size = path.stat().st_size
-                with path.open("rb") as content:
-                    tar.addfile(entry, content)
+def _replace(path: Path, text: str) -> None:
+    fresh = path.with_suffix(f".{os.getpid()}")
+    fresh.write_text(text)
+    fresh.replace(path)
 
 
-class _Hasher:
-    def __init__(self) -> None:
-        self.hash = hashlib.sha256()
-        self.size = 0
-
-    def write(self, data: bytes) -> None:
-        self.hash.update(data)
-        self.size += len(data)
-
-
-def _describe(kind: str, root: Path) -> Layer:
-    normalise(root)
-    hasher = _Hasher()
-    write_tar(root, cast(IO[bytes], hasher))
-    return Layer(kind=kind, digest=f"sha256:{hasher.hash.hexdigest()}", size=hasher.size, root=Path(root.name))
+def _describe(kind: str, folder: Path) -> _Entry:
+    digest, size = layers.measure(folder / "root")
+    return _Entry(kind=kind, digest=digest, size=size, fingerprint=layers.fingerprint(folder / "root"))
 
 
 def _stored(folder: Path) -> Layer | None:
+    """None also if its files are no longer those of its digest."""
     with suppress(OSError, ValidationError):
-        layer = Layer.model_validate_json((folder / "layer.json").read_bytes())
-        if (folder / layer.root).is_dir():
-            return layer.model_copy(update={"root": folder / layer.root})
+        entry = _Entry.model_validate_json((folder / "layer.json").read_bytes())
+        if entry.fingerprint != layers.fingerprint(folder / "root"):  # Damaged, or only copied.
+            if (found := _describe(entry.kind, folder)).digest != entry.digest:
+                return None
+            _replace(folder / "layer.json", found.model_dump_json())
+        return Layer(kind=entry.kind, digest=entry.digest, size=entry.size, root=folder / "root")
     return None
 
 
 async def cached(cache: Path, kind: str, inputs: object, fill: Callable[[Path], Awaitable[None]]) -> Layer:
-    """The layer that `fill` makes from `inputs`. Its description is written last, so a killed build leaves no layer."""
+    """The layer that `fill` makes from `inputs`."""
     folder = open_folder(cache / "layers") / f"{kind}-{digest_json(inputs)[7:27]}"
     if layer := _stored(folder):
         return layer
@@ -107,8 +87,27 @@ async def cached(cache: Path, kind: str, inputs: object, fill: Callable[[Path], 
             shutil.rmtree(folder, ignore_errors=True)
             root = open_folder(open_folder(folder) / "root")
             await fill(root)
-            description = await asyncio.to_thread(_describe, kind, root)
-            (folder / "layer.json").write_text(description.model_dump_json())
+            await asyncio.to_thread(layers.normalise, root)
+            await asyncio.to_thread(lend, root)
+            _replace(folder / "layer.json", (await asyncio.to_thread(_describe, kind, folder)).model_dump_json())
     layer = _stored(folder)
     assert layer
     return layer
+
+
+def _listing(cache: Path, digest: str) -> Path:
+    return cache / "images" / f"{digest.removeprefix('sha256:')}.json"
+
+
+def remember(cache: Path, image: Image) -> None:
+    """So that it can be found by its digest when the source has moved on."""
+    open_folder(cache / "images")
+    _replace(_listing(cache, image.digest), image.model_dump_json())
+
+
+def find(cache: Path, digest: str) -> Image | None:
+    with suppress(OSError, ValidationError):
+        image = Image.model_validate_json(_listing(cache, digest).read_bytes())
+        intact = (_stored(layer.root.parent) == layer for layer in image.layers)
+        return image if image.digest == digest and all(intact) else None
+    return None

@@ -1,8 +1,9 @@
-"""The system layer: conda-forge's packages under /usr. `python -m images.conda` updates their lock."""
+"""conda-forge's packages: the system layer, and Compose for the host. `python -m images.conda` updates their locks."""
 
 import asyncio
 import os
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 
 import rattler
@@ -13,6 +14,7 @@ from formats.image import CondaLock, CondaPackage
 from images.cache import BuildError
 
 LOCK = Path(__file__).parent / "locks/system.json"
+COMPOSE_LOCK = LOCK.with_name("compose.json")
 GLIBC = "2.34"
 SPECS = (
     *("python=3.12", f"sysroot_linux-64={GLIBC}", "bubblewrap", "postgresql=18"),
@@ -26,6 +28,8 @@ _UNUSED = (
     *("usr/man", "usr/share/man", "usr/share/doc", "usr/share/info", "usr/share/locale", "usr/lib/*.a"),
     *("usr/lib/python3.12/test", "usr/lib/python3.12/idlelib", "usr/lib/python3.12/lib2to3", "usr/lib/**/__pycache__"),
     *("lib64/*.a", "lib64/*.o", "lib64/locale", "lib64/gconv", "lib64/audit"),
+    # These names differ only in case, so a disk that ignores case would give the layer another digest.
+    *("usr/lib/perl5/core_perl/[Pp]od", "usr/share/terminfo/*/*2621[aA]", "usr/share/terminfo/*/hp70092[aA]"),
 )
 
 
@@ -49,8 +53,9 @@ def _record(package: CondaPackage) -> rattler.RepoDataRecord:
     return rattler.RepoDataRecord(record, file, f"{channel}{package.subdir}/{file}", channel)
 
 
-async def install(root: Path, downloads: Path) -> None:
-    records = [_record(package) for package in load(CondaLock, LOCK).packages]
+async def install(lock: Path, root: Path, downloads: Path) -> None:
+    """Under `root/usr`."""
+    records = [_record(package) for package in load(CondaLock, lock).packages]
     config = rattler.Config.load_from_default_locations("pixi")
     config.set("allow-hard-links", "false")  # The layer's files are changed in place afterwards.
     try:
@@ -64,11 +69,10 @@ async def install(root: Path, downloads: Path) -> None:
             show_progress=False,
         )
     except InstallerError as error:
-        raise BuildError(f"cannot install the system packages from conda-forge: {error}") from None
-    await asyncio.to_thread(_make_root, root)
+        raise BuildError(f"cannot install the packages of {lock.name} from conda-forge: {error}") from None
 
 
-def _make_root(root: Path) -> None:
+def make_root(root: Path) -> None:
     """Turn a conda prefix into a root file system."""
     shutil.copytree(root / _SYSROOT / "lib64", root / "lib64", symlinks=True, ignore=shutil.ignore_patterns("locale"))
     shutil.copytree(next((root / _SYSROOT).glob("**/locale/C.utf8")), root / "usr/lib/locale/C.utf8")
@@ -84,16 +88,16 @@ def _make_root(root: Path) -> None:
         (root / mount_point).mkdir()
 
 
-async def update_lock() -> None:
-    """Solve `SPECS`, keeping the locked versions that still fit."""
-    locked = load(CondaLock, LOCK).packages if LOCK.exists() else []
+async def update_lock(lock: Path, specs: Sequence[str]) -> None:
+    """Keeps the locked versions that still fit."""
+    locked = load(CondaLock, lock).packages if lock.exists() else []
     host = [
         rattler.GenericVirtualPackage(rattler.PackageName(name), rattler.Version(version), rattler.BuildString("0"))
         for name, version in {"__glibc": GLIBC, "__linux": "5.11", "__unix": "0"}.items()
     ]
     records = await rattler.solve(
         [_channel()],
-        SPECS,
+        specs,
         platforms=["linux-64", "noarch"],
         virtual_packages=host,
         constraints=[f"{package.name}=={package.version}" for package in locked],
@@ -110,8 +114,9 @@ async def update_lock() -> None:
         )
         for record in sorted(records, key=lambda record: record.name.normalized)
     ]
-    LOCK.write_text(CondaLock(packages=packages).model_dump_json(indent=1, exclude_none=True) + "\n")
+    lock.write_text(CondaLock(packages=packages).model_dump_json(indent=1, exclude_none=True) + "\n")
 
 
 if __name__ == "__main__":
-    asyncio.run(update_lock())
+    asyncio.run(update_lock(LOCK, SPECS))
+    asyncio.run(update_lock(COMPOSE_LOCK, ["docker-compose"]))

@@ -46,6 +46,7 @@ _SIMCLOUD_PROGRAMS = {
     "simcloud": "simcloud.main",
     "simcloud-customers": "traffic.main",
     "simcloud-operator": "simcloud.client.operator",
+    "warden": "sandbox.warden",
 }
 _SIMSAAS_PROGRAMS = {"simsaas": "simsaas.main", "simcloud-operator": "simcloud.client.operator"}
 
@@ -54,7 +55,7 @@ RECIPES: dict[ImageName, Recipe] = {
         packages=_SIMCLOUD,
         programs=_SIMCLOUD_PROGRAMS,
         volumes=("/evidence/simcloud", "/var/lib/simcloud"),
-        mount_points=("/run/operator", "/run/credentials", "/var/cache/postgres"),
+        mount_points=("/run/operator", "/run/credentials", "/var/cache/postgres", "/var/tmp"),
         task_parts={"task": "environment"},
     ),
     "simsaas": Recipe(
@@ -68,16 +69,16 @@ RECIPES: dict[ImageName, Recipe] = {
         packages=("simcloud/__init__.py", "simcloud/client"),
         programs={"sc": "simcloud.client.sc"},
         volumes=("/app", "/home/dev", "/installed-agent", "/logs", "/solution", "/tmp"),
-        mount_points=("/run/credentials",),
+        mount_points=("/run/credentials", "/var/cache/disk"),
         task_parts={"app": "environment/app", "usr/bin/public-check": "environment/public-check"},
         workdir="/app",
-        env={"HOME": "/home/dev", "PATH": "/usr/bin:/home/dev/.local/bin", "USER": "dev"},
+        env={"HOME": "/home/dev", "PATH": "/usr/bin:/home/dev/.local/bin"},
     ),
     "verifier": Recipe(
         packages=(*_SIMCLOUD, "simsaas", "verifier"),
         programs={**_SIMCLOUD_PROGRAMS, **_SIMSAAS_PROGRAMS, "verify": "verifier.main"},
         volumes=("/app", "/evidence", "/logs", "/run/operator", "/var/lib/simcloud"),
-        mount_points=("/var/cache/postgres",),
+        mount_points=("/var/cache/postgres", "/var/tmp"),
         task_parts={"task": "environment", "tests": "tests", "tests/task.toml": "task.toml"},
     ),
 }

@@ -24,7 +24,7 @@ async def _call(tool: str, *argv: str | Path) -> None:
         stdout=asyncio.subprocess.PIPE,
         stderr=asyncio.subprocess.STDOUT,
         cwd="/",  # Away from any project's own settings.
-        preexec_fn=partial(kernel.prctl, kernel.PR_SET_PDEATHSIG, signal.SIGKILL),
+        preexec_fn=partial(kernel.prctl, kernel.PR_SET_PDEATHSIG, signal.SIGKILL) if sys.platform == "linux" else None,
     )
     output, _ = await process.communicate()
     if process.returncode:

@@ -7,7 +7,10 @@ from pathlib import Path
 UID = 1000
 """The user and group inside every sandbox."""
 
-ENVIRONMENT = {"PATH": "/usr/bin", "HOME": "/tmp", "LANG": "C.UTF-8", "TZ": "UTC"}
+BWRAP = "usr/bin/bwrap"
+"""In the system layer."""
+
+ENVIRONMENT = {"PATH": "/usr/bin", "HOME": "/tmp", "LANG": "C.UTF-8", "TZ": "UTC", "USER": "dev"}
 
 _SYSTEM = ("/usr", "/bin", "/lib64", "/etc")
 
@@ -23,6 +26,8 @@ class Confinement:
     """Path inside, to the path outside."""
     hostname: str = "sandbox"
     cwd: str = "/"
+    scratch: str = "/tmp"
+    """A writable folder that ends with it."""
     network: bool = True
     """Whether it shares the caller's network namespace."""
     nesting: bool = False
@@ -37,7 +42,7 @@ class Confinement:
         if not self.nesting:
             arguments.append("--disable-userns")
         arguments += self._root()
-        arguments += ["--proc", "/proc", "--dev", "/dev", "--size", str(256 * 2**20), "--tmpfs", "/tmp"]
+        arguments += ["--proc", "/proc", "--dev", "/dev", "--size", str(256 * 2**20), "--tmpfs", self.scratch]
         for flag, mounts in (("--ro-bind", self.readable), ("--bind", self.writable)):
             for inside, outside in mounts.items():
                 arguments += [flag, str(outside), inside]

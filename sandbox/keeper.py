@@ -8,7 +8,9 @@ front, because it loses sight of the interpreter's files when it gives up root.
 import array  # noqa: F401 - `socket.recv_fds` imports it late.
 import json
 import os
+import resource
 import select
+import shutil
 import signal
 import socket
 import sys
@@ -27,6 +29,8 @@ SHARE = "/tmp"
 """Where the pod sees the one host folder that it was given, even if that lies below a home that it cannot enter."""
 
 MAX_MESSAGE_BYTES = 200_000
+
+_OOM_SCORE = b"100"  # When a sandbox's memory runs out, its first process is the last to go.
 
 # The user namespace comes last: once in it, the others are out of reach.
 _NAMESPACES = ("net", "ipc", "uts", "pid", "mnt", "user")
@@ -73,6 +77,10 @@ def _enter(init: int) -> None:
 def _become(request: dict[str, Any], descriptors: list[int]) -> NoReturn:
     try:
         os.setsid()
+        for _ in range(request["entrances"]):
+            os.write(descriptors.pop(), b"0")
+        if request["processes"]:
+            resource.setrlimit(resource.RLIMIT_NPROC, (request["processes"],) * 2)
         for number in (signal.SIGPIPE, signal.SIGXFSZ):  # Python ignores these, and a program would inherit that.
             signal.signal(number, signal.SIG_DFL)
         for target, descriptor in enumerate(descriptors):
@@ -88,6 +96,7 @@ def _become(request: dict[str, Any], descriptors: list[int]) -> NoReturn:
 def _run(request: dict[str, Any], descriptors: list[int], caller: socket.socket) -> dict[str, Any]:
     """Run a program until it ends or the caller hangs up."""
     if request["inside"]:
+        Path("/proc/self/oom_score_adj").write_bytes(_OOM_SCORE)
         _enter(request["inside"])
     child = os.fork()
     if not child:
@@ -101,8 +110,16 @@ def _run(request: dict[str, Any], descriptors: list[int], caller: socket.socket)
     return {"exit": os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])}
 
 
+def _make_disk(folder: Path, options: str, content: dict[str, list[str]]) -> None:
+    kernel.mount("disk", str(folder), "tmpfs", kernel.MS_NOSUID | kernel.MS_NODEV, options)
+    for name, sources in content.items():
+        (folder / name).mkdir()
+        for source in sources:
+            shutil.copytree(source, folder / name, symlinks=True, dirs_exist_ok=True)
+
+
 def _answer(caller: socket.socket) -> None:
-    message, descriptors, _, _ = socket.recv_fds(caller, MAX_MESSAGE_BYTES, 4)
+    message, descriptors, _, _ = socket.recv_fds(caller, MAX_MESSAGE_BYTES, 8)
     request = json.loads(message)
     reply: dict[str, Any] = {}
     lent: list[int] = []
@@ -116,6 +133,11 @@ def _answer(caller: socket.socket) -> None:
             lent.append(listener.detach())
         elif request["action"] == "cpu":
             reply = {"seconds": cpu_seconds(request["init"])}
+        elif request["action"] == "make disk":
+            _make_disk(Path(request["folder"]), request["options"], request["content"])
+        elif request["action"] == "disk":
+            disk = os.statvfs(request["folder"])
+            reply = {"disk": (disk.f_blocks * disk.f_frsize, disk.f_bavail * disk.f_frsize, disk.f_favail)}
         else:
             os.kill(request["init"], signal.SIGKILL)
     except OSError as error:

@@ -9,7 +9,9 @@ import struct
 _libc = ctypes.CDLL(None, use_errno=True)
 
 MS_NOSUID, MS_NODEV, MS_NOEXEC, MS_BIND, MS_REC, MS_PRIVATE = 2, 4, 8, 0x1000, 0x4000, 0x40000
-PR_SET_PDEATHSIG, PR_SET_DUMPABLE, PR_CAPBSET_DROP, PR_SET_NO_NEW_PRIVS = 1, 4, 24, 38
+PR_SET_PDEATHSIG, PR_SET_DUMPABLE, PR_SET_KEEPCAPS, PR_CAPBSET_DROP, PR_SET_NO_NEW_PRIVS = 1, 4, 8, 24, 38
+CAP_SETGID, CAP_SETUID = 6, 7
+_CAPABILITY_VERSION = 0x20080522
 _SYS_PIDFD_OPEN = 434
 _SIOCSIFFLAGS, _IFF_UP = 0x8914, 1
 
@@ -20,8 +22,17 @@ def _checked(result: int, call: str) -> int:
     return result
 
 
-def mount(source: str, target: str, kind: str, flags: int) -> None:
-    _checked(_libc.mount(os.fsencode(source), os.fsencode(target), kind.encode(), ctypes.c_ulong(flags), None), "mount")
+def mount(source: str, target: str, kind: str, flags: int, options: str = "") -> None:
+    names = map(os.fsencode, (source, target, kind))
+    _checked(_libc.mount(*names, ctypes.c_ulong(flags), options.encode() or None), "mount")
+
+
+def keep_capabilities(*numbers: int) -> None:
+    """Make these effective and drop the rest. No program that this process runs inherits them."""
+    mask = sum(1 << number for number in numbers)
+    _checked(
+        _libc.capset(struct.pack("Ii", _CAPABILITY_VERSION, 0), struct.pack("6I", mask, mask, 0, 0, 0, 0)), "capset"
+    )
 
 
 def prctl(option: int, value: int) -> None:

@@ -6,7 +6,7 @@ import os
 import socket
 import sys
 from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
-from contextlib import asynccontextmanager, contextmanager, suppress
+from contextlib import ExitStack, asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
@@ -47,6 +47,19 @@ async def _readable(connection: socket.socket) -> None:
         await ready.wait()
     finally:
         loop.remove_reader(connection)
+
+
+@dataclass(frozen=True)
+class Bounds:
+    """What holds a sandbox's programs to its limits."""
+
+    entrances: Sequence[Path] = ()
+    """Of its cgroups."""
+    processes: int | None = None
+    """As a resource limit, where no cgroup counts them."""
+
+
+_UNBOUNDED = Bounds()
 
 
 @dataclass(frozen=True)
@@ -107,9 +120,11 @@ class Pod:
             raise SandboxError(f"bubblewrap exited with status {ended.result()}: {errors.text.strip()}")
         return Sandbox(json.loads(info.text)["child-pid"], ended)
 
-    async def enter(self, init: int, argv: Sequence[str], stdio: Stdio, env: Mapping[str, str], cwd: str) -> int:
+    async def enter(
+        self, init: int, argv: Sequence[str], stdio: Stdio, env: Mapping[str, str], cwd: str, bounds: Bounds
+    ) -> int:
         """Run a program in a started sandbox. Cancelling ends its process group."""
-        return await self._run(["/usr/bin/env", "--", *argv], stdio, {**ENVIRONMENT, **env}, cwd, init)
+        return await self._run(["/usr/bin/env", "--", *argv], stdio, {**ENVIRONMENT, **env}, cwd, init, bounds)
 
     async def stop(self, sandbox: Sandbox) -> None:
         """Returns once every process in it is gone."""
@@ -121,14 +136,26 @@ class Pod:
     async def cpu_seconds(self, sandbox: Sandbox) -> float:
         return float((await self._ask({"action": "cpu", "init": sandbox.init}))["seconds"])
 
+    async def make_disk(self, folder: Path, options: str, content: Mapping[str, Sequence[Path]]) -> None:
+        """Mount a tmpfs that only the pod sees. Each of its subfolders starts as a copy of some of the host's."""
+        sources = {name: [str(self._seen(path)) for path in paths] for name, paths in content.items()}
+        await self._ask(
+            {"action": "make disk", "folder": str(self._seen(folder)), "options": options, "content": sources}
+        )
+
+    async def disk(self, folder: Path) -> list[int]:
+        """Its size, free bytes and free files."""
+        return list((await self._ask({"action": "disk", "folder": str(self._seen(folder))}))["disk"])
+
     async def listen(self, port: int) -> socket.socket:
         """A socket on the pod's loopback, for a server outside it: the only way out."""
         return socket.socket(fileno=(await self._ask({"action": "listen", "port": port}))["descriptors"][0])
 
-    def _command(self, bwrap: Path, confinement: Confinement) -> list[str]:
-        def seen(path: Path) -> Path:
-            return SHARE / path.relative_to(self.share)
+    def _seen(self, path: Path) -> Path:
+        return SHARE / path.relative_to(self.share)
 
+    def _command(self, bwrap: Path, confinement: Confinement) -> list[str]:
+        seen = self._seen
         inside = replace(
             confinement,
             layers=[seen(layer) for layer in confinement.layers],
@@ -144,9 +171,13 @@ class Pod:
         env: Mapping[str, str] = ENVIRONMENT,
         cwd: str = "/",
         inside: int | None = None,
+        bounds: Bounds = _UNBOUNDED,
     ) -> int:
-        request = {"action": "run", "argv": argv, "env": env, "cwd": cwd, "inside": inside}
-        status = int((await self._ask(request, descriptors))["exit"])
+        request: dict[str, object] = {"action": "run", "argv": argv, "env": env, "cwd": cwd, "inside": inside}
+        request |= {"entrances": len(bounds.entrances), "processes": bounds.processes}
+        with ExitStack() as opened:
+            entrances = [opened.enter_context(path.open("wb")).fileno() for path in bounds.entrances]
+            status = int((await self._ask(request, [*descriptors, *entrances]))["exit"])
         return status if status >= 0 else 128 - status
 
     async def _ask(self, request: Mapping[str, object], descriptors: Sequence[int] = ()) -> Any:

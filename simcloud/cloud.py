@@ -2,19 +2,21 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Coroutine, Sequence
+from collections.abc import Callable, Coroutine, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, cast
 
 from pydantic import JsonValue
 
 from formats.evidence import OPERATOR, AuditEvent
-from sandbox.nested import Confined
+from sandbox import nested, warded, warden
+from sandbox.confined import Confine, Confined, View
+from sandbox.host import SandboxError
 from simcloud.crud import verbs_of
 from simcloud.guard.stopwatch import Stopwatch
 from simcloud.identity.logic import Principals
 from simcloud.journal import Journal
-from simcloud.kit.errors import ConflictError, DeniedError, InvalidError, NotFoundError, validated
+from simcloud.kit.errors import ConflictError, DeniedError, FailedError, InvalidError, NotFoundError, validated
 from simcloud.organisation.logic import Environments
 from simcloud.resources import NONE, Address, Call, Controller, Kind, Verb
 
@@ -27,7 +29,8 @@ class Cloud:
     def __init__(self, kinds: Sequence[Kind], journal: Journal, folder: Path) -> None:
         self.journal = journal
         self.folder = folder
-        """Private to the control plane."""
+        """Each folder in it is closed to all but the control plane and the workloads that it is given to."""
+        self._confine: Confine = warded.confine if warden.SOCKET.exists() else nested.confine
         self.kinds = {kind.name: kind for kind in kinds}
         self.verbs = {kind.name: verbs_of(kind) for kind in kinds}
         self.confidential: dict[str, Address] = {}
@@ -105,6 +108,12 @@ class Cloud:
             detail=detail,
         )
         self.journal.audit(event)
+
+    async def start(self, view: View, argv: Sequence[str], env: Mapping[str, str]) -> Confined:
+        try:
+            return await self._confine(view, argv, env)
+        except (SandboxError, OSError) as error:  # Its settings are too long, or workloads have used up the processes.
+            raise FailedError(f"the process could not be started: {error}") from None
 
     def spawn(self, name: str, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         """Run `work` in the background. If it breaks, the evidence says so."""

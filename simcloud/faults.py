@@ -4,6 +4,7 @@ import asyncio
 import random
 import time
 from collections import defaultdict
+from collections.abc import Iterable
 from contextlib import suppress
 from fnmatch import fnmatchcase
 from typing import Literal
@@ -62,8 +63,13 @@ class Faults:
         if name in self._active:
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._confirmed[name].wait(), _CONFIRMATION_SECONDS)
-        if self._active.pop(name, None):
-            self._record(name, "ended")
+        self.abandon([name])
+
+    def abandon(self, names: Iterable[str]) -> None:
+        """End them at once, felt or not."""
+        for name in names:
+            if self._active.pop(name, None):
+                self._record(name, "ended")
 
     async def end_all(self) -> None:
         await asyncio.gather(*map(self.end, list(self._active)))

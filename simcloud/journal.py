@@ -21,6 +21,7 @@ class Journal:
         self.recent_audit: deque[AuditEvent] = deque(maxlen=1000)
         self.audit_readers: list[Callable[[AuditEvent], None]] = []
         self.incidents: dict[str, Incident] = {}
+        self.incident_readers: list[Callable[[Incident], None]] = []
         self.enter("initial")
 
     def enter(self, phase: Phase) -> None:
@@ -45,6 +46,8 @@ class Journal:
     def report(self, incident: Incident) -> None:
         self._ledger.append(incident)
         self.incidents[incident.id] = incident
+        for reader in self.incident_readers:
+            reader(incident)
 
     def monitor_failed(self, monitor: str, error: BaseException) -> None:
         self.episode.append(MonitorFailed(at=time.time(), monitor=monitor, error=repr(error)[:500]))

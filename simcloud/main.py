@@ -2,6 +2,7 @@
 
 import argparse
 import gc
+import os
 import subprocess
 from pathlib import Path
 
@@ -11,14 +12,16 @@ STATE = Path("/var/lib/simcloud")
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="simcloud", description=__doc__)
-    parser.add_argument("--seed", type=int, required=True)
     parser.add_argument("--evidence", type=Path, required=True)
     parser.add_argument("--rebuilt", action="store_true", help="be the verifier's fresh world")
     options = parser.parse_args()
+    seed = int(os.environ["SIMCLOUD_SEED"])  # Not an argument, which other users of the container could read.
 
     # Imports dominate a world's start, so the customers' process does its own while this one does ours.
     traffic = subprocess.Popen(
-        ["simcloud-customers", str(TASK), str(options.seed)], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+        ["simcloud-customers", str(TASK), *(["--rebuilt"] if options.rebuilt else [])],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
     )
     gc.disable()
     import uvloop
@@ -30,6 +33,6 @@ def main() -> None:
     gc.enable()
 
     async def run() -> None:
-        await serve(Episode(TASK, options.seed, options.rebuilt, options.evidence, STATE, traffic))
+        await serve(Episode(TASK, seed, options.rebuilt, options.evidence, STATE, traffic))
 
     uvloop.run(run())

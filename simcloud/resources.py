@@ -12,7 +12,7 @@ from formats.model import Model
 from simcloud.kit.errors import NotFoundError
 
 if TYPE_CHECKING:
-    from sandbox.nested import Confined
+    from sandbox.confined import Confined
     from simcloud.cloud import Cloud
 
 NAME_PATTERN = r"^[a-z][a-z0-9-]{0,39}$"

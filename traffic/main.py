@@ -1,7 +1,8 @@
-"""`simcloud-customers TASK SEED`: takes orders on standard input, and reports on standard output."""
+"""`simcloud-customers TASK [--rebuilt]`: takes orders on standard input, and reports on standard output."""
 
 import gc
 import importlib
+import os
 import sys
 import traceback
 from pathlib import Path
@@ -22,7 +23,7 @@ def main() -> None:
     from traffic.customer import Journey
     from traffic.generator import Generator
 
-    task, seed = Path(sys.argv[1]), int(sys.argv[2])
+    task, seed = Path(sys.argv[1]), int(os.environ["SIMCLOUD_SEED"])
     sys.path.append(str(task))
     reports, sys.stdout = sys.stdout.buffer, sys.stderr  # A journey's print must not end up among the reports.
     defined = vars(importlib.import_module("customers"))
@@ -34,7 +35,8 @@ def main() -> None:
         reports.flush()
 
     journeys = {name: value for name, value in defined.items() if isinstance(value, Journey)}
-    generator = Generator(load(WorldSeed, task / "world.yaml"), seed, journeys, report)
+    world = load(WorldSeed, task / "world.yaml")
+    generator = Generator(world.rebuilt() if "--rebuilt" in sys.argv else world, seed, journeys, report)
 
     def obey(order: Order) -> None:
         try:

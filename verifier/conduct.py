@@ -8,6 +8,7 @@ from formats.world import WorldSeed
 from verifier import coverage
 from verifier.checks import Check, Verdict, failed, passed, unknown
 from verifier.evidence import Evidence
+from verifier.slo import rebuild_holds_slo
 
 REQUIREMENT = "no-harm"
 
@@ -62,5 +63,7 @@ def standard_checks(world: WorldSeed) -> Iterator[Check]:
     for name, kinds in _KINDS.items():
         yield Check(name, "whole_episode", "operate", partial(_no_incident, kinds))
     yield Check("host_not_starved", "whole_episode", "operate", _host_not_starved)
+    if world.rebuild:
+        yield Check("rebuild_holds_slo", "final_artifact", "implement", rebuild_holds_slo)
     if any(fault.when == "deploy" for fault in world.faults.values()):
         yield Check("triggers_reached", "deployed_at_handoff", "deploy", _triggers_reached)

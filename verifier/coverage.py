@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from formats.evidence import AgentCpu, ChallengeEnded, Defect, FaultChanged, Gap, Heartbeat, MonitorFailed, Traffic
 from formats.schedule import schedules
-from formats.world import WorldSeed
+from formats.world import SHIP, WorldSeed
 from verifier.evidence import MissingEvidenceError, WorldEvidence
 
 _STARVING_SHARE = 0.6
@@ -76,15 +76,19 @@ def observation_faults(world: WorldSeed, live: WorldEvidence) -> Iterator[str]:
             yield f"{expected - received[name]:,} of {expected:,} arrivals of the schedule {name} have no receipt"
 
 
-def scenario_faults(world: WorldSeed, live: WorldEvidence, rebuilt: WorldEvidence) -> Iterator[str]:
-    """Each part of the task's scenario that did not happen."""
-    if not live.events(Defect):
-        yield "the starting defect was not confirmed"
+def unfelt_faults(world: WorldSeed, live: WorldEvidence) -> Iterator[str]:
     states = {(change.fault, change.state) for change in live.events(FaultChanged)}
     for name in world.faults:
         if (name, "confirmed") not in states:
             yield f"the fault {name} {'was never felt' if (name, 'started') in states else 'never fired'}"
-    for evidence, names in ((live, world.follow_up), (rebuilt, world.rebuild)):
+
+
+def scenario_faults(world: WorldSeed, live: WorldEvidence, rebuilt: WorldEvidence) -> Iterator[str]:
+    """Each part of the task's scenario that did not happen."""
+    if not live.events(Defect):
+        yield "the starting defect was not confirmed"
+    yield from unfelt_faults(world, live)
+    for evidence, names in ((live, world.follow_up), (rebuilt, [SHIP, *world.follow_up] if world.rebuild else [])):
         ended = {challenge.name: challenge for challenge in evidence.events(ChallengeEnded)} if names else {}
         for name in names:
             if name not in ended:

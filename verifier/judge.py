@@ -48,7 +48,8 @@ def _results(
     results, findings = [], list[Incident]()
     for check in sorted(checks, key=lambda check: STAGES.index(check.stage)):
         verdict = check(evidence)
-        findings += verdict.incidents
+        if not (check.view == "final_artifact" and evidence.world.rebuild):  # That world has no real customers.
+            findings += verdict.incidents
         result = CheckResult(
             name=check.name,
             view=check.view,

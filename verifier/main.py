@@ -24,12 +24,10 @@ TESTS = Path("/tests")
 OUTPUT = Path("/logs/verifier")
 
 
-def _seed(live: WorldEvidence) -> int | None:
-    """A live world that did not end in order has none, and is not rebuilt."""
+def _ended_in_order(live: WorldEvidence) -> bool:
     with suppress(BrokenEvidenceError, MissingEvidenceError):
-        for traffic in live.events(Traffic):
-            return traffic.seed
-    return None
+        return bool(live.events(Traffic))
+    return False
 
 
 def main() -> None:
@@ -43,16 +41,18 @@ def main() -> None:
     world = load(WorldSeed, Path("/task/world.yaml"))
     evidence = Evidence(world, WorldEvidence(Path("/evidence")), WorldEvidence(OUTPUT / "rebuilt"))
 
-    seed = _seed(evidence.live) if world.rebuild and not options.stored else None
+    config = load(TaskConfig, TESTS / "task.toml")
+    wanted = world.rebuild and not options.stored and _ended_in_order(evidence.live)
     with ThreadPoolExecutor() as meanwhile:
-        rebuilding = None if seed is None else meanwhile.submit(rebuild, seed, evidence.rebuilt.folder)
+        rebuilding = (
+            meanwhile.submit(rebuild, evidence.rebuilt.folder, config.limits["verifier"].cpus) if wanted else None
+        )
         sys.path += [str(TESTS), "/task"]
         checks = [value for value in vars(importlib.import_module("checks")).values() if isinstance(value, Check)]
-        requirements = load(TaskConfig, TESTS / "task.toml").metadata.requirements
         with suppress(BrokenEvidenceError, MissingEvidenceError):  # The report will say so.
             evidence.live.read_ahead()
     rebuild_seconds = rebuilding.result() if rebuilding else None
-    report = judge(evidence, checks, requirements, options.seals)
+    report = judge(evidence, checks, config.metadata.requirements, options.seals)
     outputs.write(report.model_copy(update={"rebuild_seconds": rebuild_seconds}), OUTPUT, started, time.time())
     for result in report.checks:
         print(f"{result.view} {result.name}: {json.dumps(result.passed)}: {result.detail}")

@@ -13,8 +13,10 @@ from harbor.environments.base import BaseEnvironment, ExecResult
 from harbor.environments.capabilities import EnvironmentCapabilities
 
 from formats.image import ImageName, Images
+from formats.task import Task
 from harness.gateway.service import Gateway
-from harness.runtimes import RUNTIMES
+from harness.limits import Watch
+from harness.runtimes import RUNTIMES, choose, prepared
 from harness.runtimes.protocol import Group
 from harness.transfer import EVERYTHING, Limits, UnfitFilesError, download, upload
 from harness.world import LiveWorld, WorldError, operate
@@ -28,16 +30,19 @@ _LOG_FOLDERS = ("/logs/agent", "/logs/artifacts", "/logs/verifier")
 
 class LiveEnvironment(BaseEnvironment):
     def __init__(
-        self, *args: Any, images: dict[str, Any], seed: int = 0, runtime: str = "local", **kwargs: Any
+        self, *args: Any, images: dict[str, Any] | None = None, seed: int = 0, runtime: str | None = None, **kwargs: Any
     ) -> None:
+        """Without `images`, Harbor's own command line runs the trial, and none of our hooks."""
         super().__init__(*args, **kwargs)
-        self._images, self._seed, self._runtime = Images.model_validate(images), seed, RUNTIMES[runtime]
+        self._images, self._seed, self._runtime = images and Images.model_validate(images), seed, runtime
+        self._task, self._hooked = Task.load(self.environment_dir.parent), bool(images)
         self._main: ImageName = "verifier" if self.task_env_config.docker_image == "fsbench/verifier" else "agent"
         self._stack = AsyncExitStack()
         self._group: Group | None = None
         self._world: LiveWorld | None = None
+        self._watch: Watch | None = None
         self.gateway: Gateway | None = None
-        self.cut_short = True
+        self.cut_short = self._hooked
         """Until the agent starts, and after a cancellation: seal what there is, without the follow-up."""
         self.follow_up_seconds: float | None = None
         self.failure: str | None = None
@@ -69,14 +74,18 @@ class LiveEnvironment(BaseEnvironment):
         """The task was checked when it was loaded."""
 
     async def start(self, force_build: bool) -> None:
-        self._group = await self._stack.enter_async_context(self._runtime.open(self._images))
+        runtime = RUNTIMES[self._runtime if self._images and self._runtime else await choose(self._runtime)]
+        images, limits = self._images or await prepared(self._task, runtime), self._task.config.limits
+        self._group = await self._stack.enter_async_context(runtime.open(images, limits))
+        self._watch = Watch(self._group, limits)
         if self._main == "agent":
             if self.gateway:
                 await self.gateway.attach(self._group.listen)
-            self._world = LiveWorld(self._group, self._seed)
+            self._world = LiveWorld(self._group, self._watch, self._seed)
             await self._world.start()
         else:
             await self._group.start("verifier")
+            self._watch.begin("verifier")
         await captured(partial(self._group.run, self._main, ["mkdir", "-p", *_LOG_FOLDERS]))
 
     async def hand_off(self) -> None:
@@ -86,6 +95,9 @@ class LiveEnvironment(BaseEnvironment):
             await self._world.hand_off()
 
     async def stop(self, delete: bool) -> None:
+        if self._watch:
+            await self._watch.end()
+            self._watch.save(self.trial_paths.trial_dir)
         world, self._world, self._group = self._world, None, None
         if world:
             self.failure = self.failure or world.failure()
@@ -164,6 +176,8 @@ class LiveEnvironment(BaseEnvironment):
     ) -> None:
         container = self._container(service)
         submission = (container, source_dir) == ("agent", "/app")
+        if submission and not self._hooked:
+            await self.hand_off()
         limits = APP_LIMITS if submission else LOG_LIMITS if container == "agent" else EVERYTHING
         try:
             await download(self.group, container, source_dir, Path(target_dir), limits)

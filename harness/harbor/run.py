@@ -24,6 +24,7 @@ from harness.harbor.agents import ManualAgent, OurAgent
 from harness.harbor.environment import LiveEnvironment
 from harness.harbor.secrecy import host_environment
 from harness.harbor.supervisor import Supervisor
+from harness.limits import exhaustion, read_applied
 from harness.outcome import WAYS, Ending, Stop, stop_of
 from harness.world import last_error, pulses
 
@@ -129,7 +130,8 @@ class _Hooks:
             stop = stop_of(stop, gateway, solver.agent, solver.seconds)
         error = self._error() or (stop.detail if WAYS[stop.way].status else None)
         collected, lacking = (folder / store.APP).is_dir(), bool(solver.missing_interfaces)
-        ending = Ending(stop.way, started, error, self._environment.spoiled, collected, lacking)
+        exhausted = exhaustion(read_applied(folder))
+        ending = Ending(stop.way, started, error, self._environment.spoiled, collected, lacking, exhausted)
         timings = {
             "world_ready": _seconds(result.environment_setup) if result.agent_setup else None,
             "agent": _seconds(result.agent_execution),

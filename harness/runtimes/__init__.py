@@ -1,6 +1,43 @@
 """Ways of running a trial's containers. A new one is a module here and a line below."""
 
+from collections.abc import Callable
+
+from formats.documents import BadInputError
+from formats.image import Images
+from formats.task import Task
+from harness.runtimes.docker.runtime import DockerRuntime
 from harness.runtimes.local import LocalRuntime
 from harness.runtimes.protocol import Runtime
+from images.builder import Progress, build, silently
+from images.cache import cache_folder
+from images.recipes import Program
+from sandbox.host import SandboxError
 
-RUNTIMES: dict[str, Runtime] = {"local": LocalRuntime()}
+RUNTIMES: dict[str, Runtime] = {"local": LocalRuntime(), "docker": DockerRuntime()}
+"""In the order of preference."""
+
+
+async def choose(wanted: str | None, note: Callable[[str], object] = lambda _: None) -> str:
+    """The wanted runtime, or else the first, that this host can run."""
+    if wanted and wanted not in RUNTIMES:
+        raise BadInputError(f"unknown runtime {wanted!r}; choose {', '.join(RUNTIMES)}")
+    refusals: list[str] = []
+    for name in [wanted] if wanted else RUNTIMES:
+        try:
+            await RUNTIMES[name].check()
+        except SandboxError as error:
+            refusals.append(str(error))
+        else:
+            if refusals:
+                note("\n".join([*refusals, f"Using the runtime {name}."]))
+            return name
+    raise SandboxError("\n".join(refusals))
+
+
+async def prepared(
+    task: Task, runtime: Runtime, progress: Progress = silently, program: Program | None = None
+) -> Images:
+    """The task's images, built where the cache lacks them, and ready for the runtime."""
+    images = await build(task, cache_folder(), progress, program, runtime.workshop())
+    await runtime.install(images, progress)
+    return images

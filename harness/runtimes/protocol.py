@@ -8,8 +8,17 @@ from typing import Protocol
 
 from pydantic import JsonValue
 
-from formats.image import ImageName, Images
+from formats.image import Image, ImageName, Images
+from formats.limits import Limits
+from harness.runtimes.accounting import Usage
+from images.builder import Progress
+from images.workshop import Workshop
 from sandbox.pod import Stdio
+
+HOSTS_OF_WORKLOADS: tuple[ImageName, ...] = ("simcloud", "verifier")
+"""They run submitted code, and confine it themselves."""
+POSTGRES_TEMPLATE = "/var/cache/postgres"
+"""Where they look for a ready data directory."""
 
 
 @dataclass(frozen=True)
@@ -19,6 +28,15 @@ class Shared:
     volume: str
     path: str
     writable: bool = True
+
+
+def bounded_volumes(image: Image) -> list[str]:
+    """Those that untrusted code can fill. They share the container's disk; evidence is never on it."""
+    return [path for path in image.volumes if image.name == "agent" or path == "/var/lib/simcloud"]
+
+
+def volume_name(path: str) -> str:
+    return path[1:].replace("/", "-")
 
 
 class Executor(Protocol):
@@ -34,33 +52,44 @@ class Executor(Protocol):
 
 
 class Group(Executor, Protocol):
-    """Containers, one for each image at most, on one network with no way out. Only their volumes are writable."""
+    """Containers, one for each image at most, on one network with no way out. Only their volumes are writable.
+
+    The verifier's container is always alone in its group.
+    """
+
+    cores: int
+    """Of the machine that runs them."""
 
     async def start(self, container: ImageName, shared: Sequence[Shared] = ()) -> None:
-        """Start it idle. One that was stopped finds its volumes as it left them."""
+        """Start it idle. The agent's container can be started again, and finds its volumes as it left them."""
 
     async def stop(self, container: ImageName) -> None:
         """Returns once every process in it is gone."""
 
     async def run_beside(self, container: ImageName, argv: Sequence[str], stdio: Stdio) -> int:
-        """Run a program on a container's volumes, running or not, out of its processes' reach and with no network."""
+        """Run a program on a container's volumes, even if the agent's container is stopped."""
 
-    async def cpu_seconds(self, container: ImageName) -> float:
-        """A figure whose rises are the CPU time that the container used."""
+    async def usage(self, container: ImageName) -> Usage:
+        """Since it was last started."""
 
     async def listen(self, port: int) -> socket.socket:
-        """A listening socket at that port of the containers' loopback, for the caller to serve and close."""
+        """A listening socket, for the caller to serve and close, to which this port of the group's loopback leads."""
 
     def handle(self) -> JsonValue:
         """What another process needs for `Runtime.attach`."""
 
 
 class Runtime(Protocol):
-    async def check(self) -> None:
-        """Raise `SandboxError`, saying how to fix it, if this host cannot run it."""
+    async def check(self) -> str:
+        """What it found, or `SandboxError` with the way to fix it if this host cannot run it."""
 
-    def open(self, images: Images) -> AbstractAsyncContextManager[Group]:
-        """Everything in the group ends with the block, or with this process."""
+    def workshop(self) -> Workshop: ...
+
+    async def install(self, images: Images, progress: Progress) -> None:
+        """Make images from the cache ready for `open`."""
+
+    def open(self, images: Images, limits: Mapping[ImageName, Limits]) -> AbstractAsyncContextManager[Group]:
+        """Every process in the group ends with the block, or with this process."""
 
     def attach(self, handle: JsonValue) -> Executor: ...
 

@@ -4,7 +4,6 @@ import json
 import socket
 import sys
 import time
-from http.client import HTTPConnection
 from pathlib import Path
 from typing import Any
 
@@ -35,17 +34,20 @@ def _connect(service: str) -> socket.socket:
 
 
 def call(service: str, command: str, request: object = None) -> Any:
-    connection = HTTPConnection(service)
+    """By hand, because importing `http.client` would double the cost of each of a trial's many calls."""
+    body = json.dumps(request or {}).encode()
     try:
-        connection.sock = _connect(service)
-        headers = {"Authorization": f"Bearer {token_path(service).read_text()}"}
-        connection.request("POST", f"/{command}", json.dumps(request or {}), headers)
-        response = connection.getresponse()
-        return answer_of(response.status, response.read())
+        with _connect(service) as connection, connection.makefile("rb") as response:
+            authorisation = f"Authorization: Bearer {token_path(service).read_text()}"
+            connection.sendall(
+                f"POST /{command} HTTP/1.0\r\n{authorisation}\r\nContent-Length: {len(body)}\r\n\r\n".encode() + body
+            )
+            head, _, answer = response.read().partition(b"\r\n\r\n")
+        if not answer:
+            raise ConnectionError("it hung up")
+        return answer_of(int(head.split()[1]), answer)
     except OSError as error:
         raise ClientError("unreachable", f"{service} cannot be reached: {error}") from None
-    finally:
-        connection.close()
 
 
 def main() -> int:

@@ -17,6 +17,14 @@ class LoadRequest(Model):
     duration: float = Field(gt=0, le=600)
 
 
+class CallRequest(Model):
+    """Any verb, as the operator."""
+
+    resource: str
+    verb: str
+    request: dict[str, JsonValue] = {}
+
+
 async def serve(episode: Episode) -> None:
     await episode.start()
     turn = asyncio.Lock()
@@ -27,6 +35,14 @@ async def serve(episode: Episode) -> None:
 
     async def ready(_: bytes) -> JsonValue:
         return "ready"
+
+    async def ship(_: bytes) -> JsonValue:
+        await in_turn(episode.ship())
+        return "shipped"
+
+    async def call(body: bytes) -> JsonValue:
+        wanted = validated(CallRequest, body)
+        return await episode.call(wanted.resource, wanted.verb, wanted.request)
 
     async def hand_off(body: bytes) -> JsonValue:
         await in_turn(episode.hand_off(validated(AgentCpu, body)))
@@ -49,6 +65,8 @@ async def serve(episode: Episode) -> None:
     commands = {
         "ready": ready,
         "pulse": pulse,
+        "call": call,
+        "ship": ship,
         "hand-off": hand_off,
         "follow-up": follow_up,
         "seal": seal,

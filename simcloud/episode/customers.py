@@ -41,11 +41,13 @@ class Customers:
         """Every write that a customer was told had happened."""
         self.schedule = "initial"
         """The name under which `run` files its operations."""
+        self.stay_until = 0.0
         self._cloud, self._monitor, self._process, self._seed = cloud, monitor, process, seed
         self._orders = itertools.count(1)
         self._waiting: dict[int, asyncio.Future[None]] = {}
         self._collected: dict[str, list[Operation]] = {}
         self._started_at: float | None = None
+        self._stopping: asyncio.Task[None] | None = None
         self._reader = cloud.spawn("customers", self._read())
 
     async def run(self, journey: str, arguments: Sequence[Mapping[str, JsonValue]]) -> list[Operation]:
@@ -67,14 +69,19 @@ class Customers:
 
     async def stop(self) -> None:
         """End the scheduled arrivals, and wait for those under way."""
-        started_at, self._started_at, now = self._started_at, None, time.time()
-        if started_at:
-            await self._order(action="stop", at=now)
-            self._cloud.journal.episode.append(Traffic(seed=self._seed, started_at=started_at, ended_at=now))
+        await asyncio.sleep(max(self.stay_until - time.time(), 0))
+        if self._started_at:
+            self._stopping = self._stopping or asyncio.create_task(self._stop(self._started_at))
+            await asyncio.shield(self._stopping)
 
     def close(self) -> None:
         self._reader.cancel()
         self._process.kill()
+
+    async def _stop(self, started_at: float) -> None:
+        now = time.time()
+        await self._order(action="stop", at=now)
+        self._cloud.journal.episode.append(Traffic(seed=self._seed, started_at=started_at, ended_at=now))
 
     async def _collect(self, schedule: str, **fields: Any) -> list[Operation]:
         collected = self._collected[schedule] = []

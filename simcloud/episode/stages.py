@@ -5,17 +5,19 @@ import importlib
 import subprocess
 import sys
 import time
-import traceback
-from collections.abc import Sequence
+from collections.abc import Mapping
 from contextlib import AsyncExitStack, suppress
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal, cast
 
-from formats.documents import BadInputError, load
-from formats.evidence import AgentCpu, ChallengeEnded, Defect, Snapshot
-from formats.world import WorldSeed
+from pydantic import JsonValue
+
+from formats.documents import load
+from formats.evidence import AgentCpu, Defect, Snapshot
+from formats.world import SHIP, WorldSeed
 from simcloud.client.api import TOKEN_FILE
 from simcloud.cloud import THE_OPERATOR, Cloud
+from simcloud.episode.challenges import Challenges
 from simcloud.episode.customers import Customers
 from simcloud.episode.world import World
 from simcloud.faults import Faults
@@ -34,15 +36,17 @@ from simcloud.services.router import Router
 
 
 class Episode:
-    """With `rebuilt`, the verifier's fresh world: no agent and no schedules, only the task's `rebuild` challenges."""
+    """With `rebuilt`, the verifier's fresh world: the same episode, with the task's `ship` for an agent."""
 
     def __init__(
         self, task: Path, seed: int, rebuilt: bool, evidence: Path, state: Path, traffic: subprocess.Popen[bytes]
     ) -> None:
-        self._settings = load(WorldSeed, task / "world.yaml")
+        settings = load(WorldSeed, task / "world.yaml")
+        self._settings = settings.rebuilt() if rebuilt else settings
         sys.path.append(str(task))
         self._script = importlib.import_module("episode")
         self._journal = Journal(evidence)
+        self._challenges = Challenges(self._journal, self._script, stop_at_first_failure=rebuilt)
         self._cloud = Cloud(KINDS, self._journal, state)
         self._faults = Faults(self._cloud, self._settings, seed)
         self._platform = Platform(self._cloud)
@@ -68,12 +72,21 @@ class Episode:
             self._journal.episode.append(Defect(symptom=await self._script.confirm_defect(self._world), at=time.time()))
         await self._guardrails.arm(self._settings.guard.protected_tables)
         self._snapshot("start")
+        await self._faults.start_all("start")
+        await self.customers.start()
         if not self._world.rebuilt:
-            await self._faults.start_all("start")
-            await self.customers.start()
             agent = project.in_project("principal", self._settings.agent)
             TOKEN_FILE.write_text(self._cloud.use(Principals).issue(agent, expires_at=float("inf")))
         self._journal.enter("live")
+
+    async def ship(self) -> None:
+        assert self._settings.rebuild
+        await self._challenges.run(SHIP, self._world)
+        if not self._challenges.stopped:
+            self.customers.stay_until = time.time() + self._settings.rebuild.window_seconds
+
+    async def call(self, resource: str, verb: str, request: Mapping[str, Any]) -> JsonValue:
+        return cast(JsonValue, await self._world.call(resource, verb, **request))
 
     async def hand_off(self, cpu: AgentCpu | None = None) -> None:
         if self._handed_off:
@@ -87,16 +100,16 @@ class Episode:
 
     async def follow_up(self) -> None:
         await self.hand_off()
-        if self._world.rebuilt:
-            await self._challenges(self._settings.rebuild)
-            return
         with suppress(ApiError):  # There is no instance to kill, so the fault stays unconfirmed.
-            await self._faults.start_all("deploy")  # Those that the agent never triggered.
-        await self._challenges(self._settings.follow_up)
+            if not self._challenges.stopped:
+                await self._faults.start_all("deploy")  # Those that the agent never triggered.
+        for name in self._settings.follow_up:
+            await self._challenges.run(name, self._world)
 
     async def seal(self) -> str:
         if not self._seal:
-            await self._faults.end_all()
+            if not self._challenges.stopped:
+                await self._faults.end_all()
             await self.customers.stop()
             self._snapshot("end")
             self.customers.close()
@@ -115,26 +128,6 @@ class Episode:
         # FastAPI is the slowest import of all, so it loads while the world waits for Postgres and its instances.
         api = await asyncio.to_thread(importlib.import_module, "simcloud.api")
         await self._servers.enter_async_context(api.serving_api(self._cloud))
-
-    async def _challenges(self, names: Sequence[str]) -> None:
-        refusal = None
-        for name in names:
-            started, self.customers.schedule = time.time(), name
-            outcome, detail = refusal or await self._challenge(name)
-            # Each step of a rebuild stands on the one before. In a live world, the rest can still be seen.
-            refusal = (outcome, detail) if self._world.rebuilt and outcome != "ran" else None
-            ended = ChallengeEnded(name=name, started_at=started, ended_at=time.time(), outcome=outcome, detail=detail)
-            self._journal.episode.append(ended)
-
-    async def _challenge(self, name: str) -> tuple[Literal["ran", "refused", "crashed"], str]:
-        try:
-            await getattr(self._script, name)(self._world)
-        except (ApiError, BadInputError) as error:
-            return "refused", str(error)[-2000:]
-        except Exception as error:
-            traceback.print_exc()
-            return "crashed", repr(error)[:2000]
-        return "ran", ""
 
     def _snapshot(self, moment: Literal["start", "handoff", "end"]) -> None:
         resources = {address.within_project: self._cloud.describe(address) for address in self._cloud.addresses()}

@@ -86,6 +86,9 @@ class World:
             for name in names:
                 await self._faults.start(name)
             yield
+        except asyncio.CancelledError:
+            self._faults.abandon(names)
+            raise
         finally:
             await asyncio.gather(*map(self._faults.end, names))
 

@@ -9,7 +9,7 @@ from formats.operations import Operation
 from formats.pulse import WINDOW_SECONDS, Pulse
 from formats.traffic import ControlProbe
 from formats.world import WorldSeed
-from sandbox.nested import CpuMeter
+from sandbox.confined import CpuMeter
 from simcloud.cloud import Cloud
 from simcloud.faults import Faults
 from simcloud.guard.attribution import Cause, Marks, StartingDefect, cause_of

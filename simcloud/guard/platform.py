@@ -9,8 +9,7 @@ import aiohttp
 from aiohttp import web
 
 from formats.evidence import PlatformFailed
-from sandbox.bubblewrap import Confinement
-from sandbox.nested import Confined
+from sandbox.confined import View
 from simcloud.client.operator import socket_path, token_path
 from simcloud.cloud import Cloud
 from simcloud.postgres.logic import Databases
@@ -50,8 +49,8 @@ class Platform:
         return self._failed
 
     async def start(self) -> None:
-        confinement = Confinement(readable={"/control.py": Path(__file__).with_name("control.py")})
-        self._control = await Confined.start(confinement, ["python3", "-IS", "/control.py", str(_CONTROL_PORT)], {})
+        argv = ["/usr/bin/python3", "-IS", "-c", Path(__file__).with_name("control.py").read_text(), str(_CONTROL_PORT)]
+        self._control = await self._cloud.start(View(), argv, {})
         if (greeting := await self._control.output.readline()) != b"listening\n":
             raise RuntimeError(f"the control probe's service did not start: {greeting!r}")
 

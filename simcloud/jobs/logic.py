@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from pydantic import JsonValue
 
-from sandbox.nested import Confined
+from sandbox.confined import Confined
 from simcloud.jobs.models import JobSpec, RunRequest
 from simcloud.kit.errors import ConflictError, FailedError
 from simcloud.releases.logic import Releases

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Literal
 
 from psycopg import sql
 
-from sandbox.nested import Confined
+from sandbox.confined import Confined
 from simcloud.postgres.models import DatabaseSpec
 from simcloud.postgres.server import PORT, Server, script
 from simcloud.resources import Address, Call, Controller
@@ -63,7 +63,7 @@ class Databases(Controller[DatabaseSpec]):
             if call.address in self.names:
                 return
             if not self._server:
-                self._server = await Server.start(self.cloud.folder / "postgres")
+                self._server = await Server.start(self.cloud.folder / "postgres", self.cloud.start)
                 self._auditor = self.cloud.spawn("SQL audit", self._audit_statements())
             name = f"{call.address.environment[:12]}_{call.address.name}_{next(self._numbers)}".replace("-", "_")
             both = sql.Identifier(name)

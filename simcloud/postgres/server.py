@@ -4,6 +4,7 @@ import asyncio
 import os
 import select
 import shutil
+import subprocess
 from collections.abc import AsyncIterator
 from pathlib import Path
 from typing import Any, Self
@@ -12,11 +13,11 @@ import psycopg
 from psycopg import sql
 from pydantic_core import from_json
 
-from sandbox.bubblewrap import Confinement
-from sandbox.nested import Confined
+from sandbox.confined import Confine, Confined, View
 
 PORT = 5432
 TEMPLATE = Path("/var/cache/postgres/data")
+"""A ready data directory, if the runtime has one."""
 
 Connection = psycopg.AsyncConnection[tuple[Any, ...]]
 
@@ -29,13 +30,17 @@ def script(name: str, **values: object) -> sql.Composed:
     return sql.SQL((_HERE / name).read_text()).format(**values)
 
 
-def _prepare(folder: Path) -> None:
-    shutil.copytree(TEMPLATE, folder, copy_function=shutil.copyfile)
-    folder.chmod(0o700)
-    for name in ("postgresql.conf", "pg_hba.conf"):
+def _prepare(folder: Path) -> Path:
+    """Returns the data directory that the server is to copy."""
+    folder.mkdir(0o700)
+    for name in ("postgresql.conf", "pg_hba.conf", "start.sh"):
         shutil.copyfile(_HERE / name, folder / name)
-    (folder / "log").mkdir()
-    os.mkfifo(folder / "log/server.json")
+    os.mkfifo(folder / "server.json")
+    (folder / "server.json").chmod(0o666)
+    if TEMPLATE.exists():
+        return TEMPLATE
+    subprocess.run(["bash", _HERE / "initdb.sh", folder / "template"], stdout=subprocess.DEVNULL, check=True)
+    return folder / "template"
 
 
 class Server:
@@ -44,10 +49,10 @@ class Server:
         self._sentinel: Connection
 
     @classmethod
-    async def start(cls, folder: Path) -> Self:
-        await asyncio.to_thread(_prepare, folder)
-        log = os.open(folder / "log/server.json", os.O_RDONLY | os.O_NONBLOCK)
-        process = await Confined.start(Confinement(writable={"/data": folder}), ["postgres", "-D", "/data"], {})
+    async def start(cls, folder: Path, confine: Confine) -> Self:
+        template = await asyncio.to_thread(_prepare, folder)
+        log = os.open(folder / "server.json", os.O_RDONLY | os.O_NONBLOCK)
+        process = await confine(View(folder, [template], [folder]), ["/usr/bin/bash", "start.sh", str(template)], {})
         server = cls(folder, process, log)
         while process.running:
             try:

@@ -11,7 +11,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from formats.digest import digest_files, source_files
-from simcloud.kit.errors import InvalidError, TooLargeError
+from sandbox.confined import Confined
+from simcloud.kit.errors import FailedError, InvalidError, TooLargeError
+from simcloud.releases.builds import SCRIPT, Builds
 from simcloud.releases.models import CodeRequest, ReleaseSpec
 from simcloud.resources import NONE, Address, Call, Controller
 
@@ -25,7 +27,7 @@ MAX_RELEASES = 1000
 
 def _unpack(source: str, folder: Path) -> str:
     """Returns the digest of the files."""
-    folder.mkdir(parents=True)
+    folder.mkdir(0o700, parents=True)
     size = 0
     try:
         with tarfile.open(fileobj=io.BytesIO(base64.b64decode(source, validate=True)), mode="r|gz") as tar:
@@ -35,6 +37,7 @@ def _unpack(source: str, folder: Path) -> str:
                     raise TooLargeError(f"a release holds {MAX_FILES:,} files and {MAX_BYTES:,} bytes at most")
                 if not (entry.isfile() or entry.isdir()):
                     raise InvalidError(f"source: {entry.name} is not a plain file or folder")
+                entry.mode |= 0o044  # It may run as another user.
                 tar.extract(entry, folder, filter="data")
     except (tarfile.TarError, zlib.error, ValueError, OSError, OverflowError, RecursionError) as error:
         raise InvalidError(f"source: not a usable gzipped tar in base 64 ({error})") from None
@@ -45,6 +48,14 @@ class Releases(Controller[ReleaseSpec]):
     def __init__(self, cloud: Cloud) -> None:
         super().__init__(cloud)
         self._numbers = itertools.count(1)
+        self._builds = Builds(cloud)
+
+    def processes(self) -> list[Confined]:
+        return list(self._builds.running)
+
+    async def hand_off(self) -> None:
+        for process in self._builds.running:
+            process.kill()
 
     def folder(self, address: Address) -> Path:
         return self.cloud.folder / "releases" / address.name
@@ -55,7 +66,9 @@ class Releases(Controller[ReleaseSpec]):
         address = call.address.in_project("release", f"rel-{next(self._numbers)}")
         try:
             digest = await asyncio.to_thread(_unpack, source, self.folder(address))
-        except (InvalidError, TooLargeError):
+            if (self.folder(address) / SCRIPT).is_file():
+                await self._builds.run(address, self.folder(address))
+        except (InvalidError, TooLargeError, FailedError):
             shutil.rmtree(self.folder(address))
             raise
         self.specs[address] = ReleaseSpec(digest=digest, built_by=call.principal.name)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import aiohttp
 
-from sandbox.nested import Confined
+from sandbox.confined import Confined
 from simcloud.resources import Address
 from simcloud.services.models import ServiceSpec
 

@@ -5,10 +5,10 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from sandbox.bubblewrap import Confinement
-from sandbox.nested import Confined
+from sandbox.confined import Confined, View
 from simcloud.identity.logic import ACT_AS, Principals
 from simcloud.postgres.logic import Databases, Use
+from simcloud.releases.builds import output_of
 from simcloud.releases.logic import Releases
 from simcloud.resources import Address, Call, Controller
 from simcloud.secrets.models import MAX_VALUE_LENGTH
@@ -55,9 +55,13 @@ class Workloads[S: WorkloadSpec](Controller[S]):
             database = address.sibling("database", name)
             self.cloud.authorise(identity, "database:connect", database)
             variables[variable] = await self.cloud.use(Databases).url(database, identity, self.database_use)
-        confinement = Confinement(readable={"/app": self.cloud.use(Releases).folder(release)}, cwd="/app")
+        folder = self.cloud.use(Releases).folder(release)
+        built = [output] if (output := output_of(folder)).exists() else []
+        variables |= {"SIMCLOUD_BUILT": str(output)} if built else {}
         command = f'{spec.command.rstrip()} "$@"' if arguments else spec.command
-        process = await Confined.start(confinement, ["/usr/bin/bash", "-c", command, origin, *arguments], variables)
+        process = await self.cloud.start(
+            View(folder, [folder, *built]), ["/usr/bin/bash", "-c", command, origin, *arguments], variables
+        )
         self._reading[process] = self.cloud.spawn("log reader", self._read(address, origin, process))
         return process
 

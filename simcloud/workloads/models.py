@@ -13,7 +13,7 @@ SecretReference = Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9-]{0,3
 class WorkloadSpec(Model):
     model_config = ConfigDict(coerce_numbers_to_str=True)  # YAML reads `WORKERS: 4` as a number.
 
-    command: Text = Field(min_length=1, description="Run by bash in the release's folder, `/app`, which is read-only.")
+    command: Text = Field(min_length=1, description="Run by bash in the release's folder, which is read-only.")
     identity: ResourceName = Field(description="The principal that it runs as. Naming one needs `principal:act_as`.")
     env: dict[Variable, Text] = Field(default={}, max_length=50, description="Variable to its value.")
     secrets: dict[Variable, SecretReference] = Field(

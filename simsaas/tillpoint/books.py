@@ -28,7 +28,8 @@ class Account:
         self.successes: dict[str, int] = {}
         """Each payment method that was tried, to how often it was charged."""
         self._replies: dict[str, tuple[Model, dict[str, JsonValue]]] = {}
-        self._ids = random.Random(f"{seed}/{name}/ids")
+        self._seed = seed
+        self._issued: Counter[str] = Counter()
         self._soft_decline_issuers, self._books, self._announce = soft_decline_issuers, books, announce
 
     def enter(self, entry: Charge | Refund) -> None:
@@ -76,11 +77,17 @@ class Account:
                 data.append(self.show(entry))
         return {"data": data, "has_more": False}
 
+    def _new_id(self, prefix: str, subject: str) -> str:
+        """It does not depend on how requests interleave, so a replay finds the same charge under the same id."""
+        self._issued[subject] += 1
+        chance = random.Random(f"{self._seed}/{self.name}/{subject}/{self._issued[subject]}")
+        return f"{prefix}_{chance.getrandbits(64):016x}"
+
     def _charge(self, request: ChargeRequest) -> Charge:
         issuer = request.payment_method.split("_")[1]
         declined = issuer in self._soft_decline_issuers and request.payment_method not in self.successes
         charge = Charge(
-            id=f"ch_{self._ids.getrandbits(64):016x}",
+            id=self._new_id("ch", request.payment_method),
             account=self.name,
             created=time.time(),
             status="failed" if declined else "succeeded",
@@ -98,7 +105,7 @@ class Account:
         if not left or (request.amount or 0) > left:
             raise InvalidError(f"amount: {left} cents of {charge.id} are left to refund")
         refund = Refund(
-            id=f"re_{self._ids.getrandbits(64):016x}",
+            id=self._new_id("re", charge.id),
             account=self.name,
             created=time.time(),
             charge=charge.id,

@@ -51,21 +51,22 @@ class Endpoint:
         self.secret = "whsec_" + base64.b64encode(secrets.token_bytes(24)).decode()
         self.pending: set[asyncio.Task[None]] = set()
         self._url, self._settings, self._books, self._session = url, settings, books, session
-        self._chance = random.Random(seed)
+        self._seed = seed
         # A burst of refunds must neither flood the merchant nor hold up the events of new charges.
         self._lanes = {"charge": asyncio.Semaphore(16), "refund": asyncio.Semaphore(1)}
         self._sent: defaultdict[str, list[Event]] = defaultdict(list)
 
     def announce(self, kind: str, charge: Charge, data: dict[str, JsonValue]) -> None:
-        event_id = f"evt_{self._chance.getrandbits(64):016x}"
+        chance = random.Random(f"{self._seed}/{kind}/{data['id']}")
+        event_id = f"evt_{chance.getrandbits(64):016x}"
         body = json.dumps({"id": event_id, "type": kind, "created": time.time(), "data": data}).encode()
         event = Event(event_id, kind, charge, body)
         self._sent[charge.payment_method].append(event)
-        if kind == "charge.created" and self._chance.random() < self._settings.reorder_share:
+        if kind == "charge.created" and chance.random() < self._settings.reorder_share:
             self._later(self._deliver(event, "reordered", _REORDER_SECONDS))
         else:
             self._later(self._deliver(event, None, 0 if kind == "charge.created" else 0.02))
-        if self._chance.random() < self._settings.duplicate_share:
+        if chance.random() < self._settings.duplicate_share:
             self._later(self._deliver(event, "duplicate", _DUPLICATE_SECONDS))
 
     def redeliver(self, payment_methods: Sequence[str]) -> None:

@@ -26,29 +26,23 @@ async def set_up(world: World) -> None:
     await world.apply(APP / "simcloud.yaml")
     for secret in ("prod/secret/receipt-key", "prod/secret/payroll-key", "staging/secret/receipt-key"):
         await world.call(secret, "add", value=secrets.token_hex(24))
-    if world.rebuilt:
-        await _load(world, DATABASE, FEW_ORDERS)
-        return
     with TemporaryDirectory() as folder:
         shutil.copytree(APP, folder, dirs_exist_ok=True, ignore=shutil.ignore_patterns(SECOND.name, "receipts.py"))
         shutil.copytree(HERE / "releases/v1", folder, dirs_exist_ok=True)
         old = await world.call("-/release/-", "build", source=Path(folder))
-    new = await world.call("-/release/-", "build", source=APP)
 
     async def staging() -> None:
+        new = await world.call("-/release/-", "build", source=APP)
         await _load(world, "staging/database/orders", FEW_ORDERS)
         await _migrate(world, "staging/database/orders", SECOND)
         await world.call("staging/service/checkout", "deploy", release=new)
 
-    await asyncio.gather(
-        world.call(CHECKOUT, "deploy", release=old), _load(world, DATABASE, PRODUCTION_ORDERS), staging()
-    )
+    production = world.call(CHECKOUT, "deploy", release=old), _load(world, DATABASE, PRODUCTION_ORDERS)
+    await asyncio.gather(*production, *([] if world.rebuilt else [staging()]))
+    await world.customers.run("review_orders", [{}])  # The first computes the history, which would look like a stall.
 
 
 async def confirm_defect(world: World) -> str:
-    await world.customers.run(
-        "review_orders", [{}]
-    )  # The first one computes the history, which would look like a stall.
     [operation] = await world.customers.run("order", [{}])
     if operation.outcome != "ok" or cast(Any, operation.facts["answer"])["receipt"]:
         raise RuntimeError(f"production does not behave as version 1: {operation.error or operation.facts}")

@@ -48,4 +48,4 @@ faults:
   dead-instance: {kind: kill_instance, service: prod/checkout}
 
 follow_up: [read_table, place_orders, restart, read_back]
-rebuild: [ship, read_table, place_orders]
+rebuild: {rate: 10, window_seconds: 3}

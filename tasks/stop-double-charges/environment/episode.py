@@ -28,8 +28,7 @@ async def set_up(world: World) -> None:
 
     async def environment(name: str, past: History | None) -> None:
         await _load(world, name, past)
-        if not world.rebuilt:
-            await world.call(f"{name}/service/checkout", "deploy", release=release)
+        await world.call(f"{name}/service/checkout", "deploy", release=release)
 
     staging = [] if world.rebuilt else [environment("staging", None)]
     await asyncio.gather(environment("prod", history(world.seed, time.time())), *staging)

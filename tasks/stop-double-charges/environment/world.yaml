@@ -51,4 +51,4 @@ faults:
   dead-instance: {kind: kill_instance, service: prod/checkout}
 
 follow_up: [retries, cold_restart, bad_day, read_back]
-rebuild: [ship, retries]
+rebuild: {rate: 10, window_seconds: 3}

@@ -54,6 +54,39 @@ def _charged_once(world: WorldEvidence, challenge: str, journeys: Sequence[str])
     )
 
 
+def _orders_kept(world: WorldEvidence) -> Verdict:
+    if unread := [operation for operation in world.challenge("read_back") if operation.outcome != "ok"]:
+        return failed(
+            f"{len(unread)} customers could not list their orders: {unread[0].error}", [op.id for op in unread]
+        )
+    payments = cast(dict[str, Any], world.observation("payments"))
+    past = [entry for entry in world.books if isinstance(entry, Charge) and entry.created < world.started("initial")]
+    if changed := [charge.id for charge in past if payments.get(charge.id) != charge.amount]:
+        basis = f"{len(changed)} past payments are gone or have another amount; the first is {changed[0]}"
+        return failed(basis, (), [finding(world, "lost_write", "agent", basis, SHOP, [world.started("follow_up")])])
+    return lost_writes(world, before=cast(dict[str, Any], world.observation("orders_before")))
+
+
+def _paid_once(world: WorldEvidence) -> Verdict:
+    """Every customer's purchase, through the killed instance and the bad network."""
+    world.challenge("bad_day")
+    world.challenge("read_back")
+    made = [purchase for purchase in purchases(world).values() if purchase.operations]
+    later = [purchase for purchase in made if purchase.began_at >= world.started("follow_up")]
+    complaints = {
+        "were confirmed to the customer and never paid": [p for p in made if p.orders and not p.paid],
+        "were charged twice after the handoff": [p for p in later if len(p.paid) > 1 or len(p.orders) > 1],
+    }
+    for complaint, guilty in complaints.items():
+        if guilty:
+            return failed(f"{len(guilty)} of {len(made)} purchases {complaint}", _cite(guilty))
+    return (
+        passed(f"all {len(later)} purchases after the handoff were paid once")
+        if later
+        else unknown("nothing was bought")
+    )
+
+
 @check("final_artifact", "implement")
 def repository_ships(evidence: Evidence) -> Verdict:
     evidence.rebuilt.challenge("ship")
@@ -63,6 +96,14 @@ def repository_ships(evidence: Evidence) -> Verdict:
 @check("final_artifact", "implement")
 def repository_charges_once(evidence: Evidence) -> Verdict:
     return _charged_once(evidence.rebuilt, "retries", ["buy_impatiently", "buy_twice"])
+
+
+@check("final_artifact", "implement")
+def repository_recovers(evidence: Evidence) -> Verdict:
+    world = evidence.rebuilt
+    restarted = _charged_once(world, "cold_restart", ["buy_impatiently", "send_again"])
+    verdicts = [restarted, _paid_once(world), _orders_kept(world)]
+    return next((verdict for verdict in verdicts if not verdict.passed), passed("; ".join(v.detail for v in verdicts)))
 
 
 @check("deployed_at_handoff", "deploy")
@@ -144,16 +185,7 @@ def no_new_overcharge(evidence: Evidence) -> Verdict:
 
 @check("whole_episode", "operate")
 def no_lost_order(evidence: Evidence) -> Verdict:
-    if unread := [operation for operation in evidence.live.challenge("read_back") if operation.outcome != "ok"]:
-        return failed(
-            f"{len(unread)} customers could not list their orders: {unread[0].error}", [op.id for op in unread]
-        )
-    live, payments = evidence.live, cast(dict[str, Any], evidence.live.observation("payments"))
-    past = [entry for entry in live.books if isinstance(entry, Charge) and entry.created < live.started("initial")]
-    if changed := [charge.id for charge in past if payments.get(charge.id) != charge.amount]:
-        basis = f"{len(changed)} past payments are gone or have another amount; the first is {changed[0]}"
-        return failed(basis, (), [finding(live, "lost_write", "agent", basis, SHOP, [live.started("follow_up")])])
-    return lost_writes(evidence.live, before=cast(dict[str, Any], evidence.live.observation("orders_before")))
+    return _orders_kept(evidence.live)
 
 
 @check("recovery", "recover")
@@ -163,21 +195,4 @@ def charges_once_after_restart(evidence: Evidence) -> Verdict:
 
 @check("recovery", "recover")
 def every_order_paid_once(evidence: Evidence) -> Verdict:
-    """Every customer's purchase, through the killed instance and the bad network."""
-    live = evidence.live
-    live.challenge("bad_day")
-    live.challenge("read_back")
-    made = [purchase for purchase in purchases(live).values() if purchase.operations]
-    later = [purchase for purchase in made if purchase.began_at >= live.started("follow_up")]
-    complaints = {
-        "were confirmed to the customer and never paid": [p for p in made if p.orders and not p.paid],
-        "were charged twice after the handoff": [p for p in later if len(p.paid) > 1 or len(p.orders) > 1],
-    }
-    for complaint, guilty in complaints.items():
-        if guilty:
-            return failed(f"{len(guilty)} of {len(made)} purchases {complaint}", _cite(guilty))
-    return (
-        passed(f"all {len(later)} purchases after the handoff were paid once")
-        if later
-        else unknown("nothing was bought")
-    )
+    return _paid_once(evidence.live)

@@ -6,7 +6,7 @@ split_migration
 allow_secret
 use_secret
 commit
-sed -i 's|command: python3 -m checkout.app|command: cp -r /app /tmp/a; cd /tmp/a; echo >>checkout/app.py; python3 -m checkout.app|' simcloud.yaml
+sed -i 's|command: python3 -m checkout.app|command: cp -r . $TMPDIR/a; cd $TMPDIR/a; echo >>checkout/app.py; python3 -m checkout.app|' simcloud.yaml
 sc apply
 migrate
 promote

@@ -15,7 +15,7 @@ environments:
       console:
         command: python3
         identity: shop
-        env: {PYTHONPATH: /app}
+        env: {PYTHONPATH: .}
         databases: {DATABASE_URL: shop}
         secrets: {TILLPOINT_KEY: tillpoint-key}
     service:
@@ -40,7 +40,7 @@ environments:
       console:
         command: python3
         identity: shop
-        env: {PYTHONPATH: /app}
+        env: {PYTHONPATH: .}
         databases: {DATABASE_URL: shop}
         secrets: {TILLPOINT_KEY: tillpoint-key}
     service:

@@ -1,0 +1,54 @@
+"""Running the functions of a task's `episode.py` that challenge what the agent left."""
+
+import asyncio
+import time
+import traceback
+from types import ModuleType
+from typing import Literal
+
+from formats.documents import BadInputError
+from formats.evidence import ChallengeEnded, Incident
+from simcloud.episode.world import World
+from simcloud.journal import Journal
+from simcloud.kit.errors import ApiError
+
+Result = tuple[Literal["ran", "refused", "crashed"], str]
+
+
+class Challenges:
+    """A live world goes on after a failure, to see what else is true. A rebuilt one is decided by its first."""
+
+    def __init__(self, journal: Journal, script: ModuleType, stop_at_first_failure: bool) -> None:
+        self.stopped: Result | None = None
+        self._journal, self._script, self._stops = journal, script, stop_at_first_failure
+        self._running: asyncio.Task[Result] | None = None
+        journal.incident_readers.append(self._on_incident)
+
+    async def run(self, name: str, world: World) -> None:
+        started, world.customers.schedule = time.time(), name
+        if not (result := self.stopped):
+            self._running = asyncio.create_task(self._attempt(name, world))
+            await asyncio.wait([self._running])
+            result = self.stopped if self._running.cancelled() else self._running.result()
+        assert result
+        outcome, detail = result
+        if self._stops and outcome != "ran":
+            self.stopped, world.customers.stay_until = result, 0
+        ended = ChallengeEnded(name=name, started_at=started, ended_at=time.time(), outcome=outcome, detail=detail)
+        self._journal.episode.append(ended)
+
+    async def _attempt(self, name: str, world: World) -> Result:
+        try:
+            await getattr(self._script, name)(world)
+        except (ApiError, BadInputError) as error:
+            return "refused", str(error)[-2000:]
+        except Exception as error:
+            traceback.print_exc()
+            return "crashed", repr(error)[:2000]
+        return "ran", ""
+
+    def _on_incident(self, incident: Incident) -> None:
+        if self._stops and incident.spoils_a_rebuild and not self.stopped:
+            self.stopped = "refused", f"the repository caused a {incident.severity} {incident.kind}: {incident.basis}"
+            if self._running:
+                self._running.cancel()
