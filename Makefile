@@ -29,10 +29,10 @@ lint: install
 	$(BIN)/lint-imports
 
 test: lint
-	$(BIN)/pytest --numprocesses 2 --dist loadscope
+	$(BIN)/pytest --numprocesses 3 --dist loadfile
 
 qualify: install
-	$(BIN)/pytest --numprocesses 2 -m '' tests/tasks
+	$(BIN)/pytest --numprocesses 2 -m qualify
 
 bench: install
 	missed=0; for benchmark in benchmarks/*.py; do $(BIN)/python $$benchmark || missed=1; echo; done; exit $$missed

@@ -99,6 +99,7 @@ class Record(Model):
     task_digest: Digest
     checks_digest: Digest
     seed: int
+    replay_of: str | None = None
 
     agent: str
     agent_digest: Digest | None
@@ -135,13 +136,16 @@ class Record(Model):
     spoiled: str | None = None
     """How the agent made its own work impossible to collect."""
     reward: Literal[0, 1] | None
+    rewards: dict[str, float] | None = None
+    """Of an ordinary Harbor task, as its verifier gave them."""
     practices: float | None = None
     style: float | None = None
     views: dict[View, bool | None]
     checks: list[CheckResult]
     first_failed_check: CheckResult | None
     harm: Harm
-    incidents: list[Incident]
+    incidents: list[Incident] | None
+    """Null for an ordinary Harbor task."""
     eligible: bool
     ineligible_reasons: list[str]
     completion: Completion

@@ -27,6 +27,9 @@ REQUIRED_FILES = (
     "tests/test.sh",
 )
 
+_EPISODES_PARTS = ("task.toml", "instruction.md", "environment")
+_PARTS = (*_EPISODES_PARTS, "tests", "solution", "controls")
+
 
 class About(Model):
     name: str = Field(pattern=r"^[a-z0-9][a-z0-9-]*/[a-z0-9][a-z0-9-]{0,62}$")
@@ -151,9 +154,21 @@ class Task:
         return self.config.task.name.split("/")[1]
 
     @property
+    def seconds(self) -> float:
+        return self.config.agent.timeout_sec
+
+    @property
+    def interfaces(self) -> list[Interface]:
+        return self.config.metadata.interfaces
+
+    @property
+    def files(self) -> dict[str, Path]:
+        return source_files(self.path, _PARTS)
+
+    @property
     def digest(self) -> str:
         """What shapes the episode. Checks and controls are apart, so that correcting one needs no rerun."""
-        return digest_files(source_files(self.path, ["task.toml", "instruction.md", "environment"]))
+        return digest_files(source_files(self.path, _EPISODES_PARTS))
 
     @property
     def checks_digest(self) -> str:
@@ -172,3 +187,23 @@ class Task:
                 named = re.search(r"^# fails: (\S+)", read_text(script), re.MULTILINE)
                 found[f"{kind}/{script.stem}"] = Control(script, kind == "valid", named[1] if named else None)
         return found
+
+
+@dataclass(frozen=True)
+class OrdinaryTask:
+    """Any other Harbor task. It has no live world."""
+
+    path: Path
+    name: str
+    seconds: float
+    hosts: list[str]
+    """Those that its agent may reach."""
+    interfaces: tuple[Interface, ...] = ("shell",)
+
+    @property
+    def digest(self) -> str:
+        return digest_files(source_files(self.path, _EPISODES_PARTS))
+
+    @property
+    def checks_digest(self) -> str:
+        return digest_files(source_files(self.path, ["tests"]))

@@ -20,6 +20,10 @@ STANDARD_CHECKS = (
 """What the verifier adds to each task's own checks."""
 
 
+CRASHED = "the check crashed"
+"""How the detail of such a check begins."""
+
+
 def all_of(verdicts: Iterable[bool | None]) -> bool | None:
     """False beats unknown beats true, and no verdict at all is unknown."""
     seen = set(verdicts)

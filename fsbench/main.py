@@ -4,7 +4,17 @@ import sys
 
 import typer
 
-from fsbench import demo, host, image_commands, task_commands, trial_commands, world_commands
+from fsbench import (
+    demo,
+    host,
+    image_commands,
+    isolation,
+    regrade,
+    reproduce,
+    task_commands,
+    trial_commands,
+    world_commands,
+)
 
 app = typer.Typer(
     help="Can a coding agent change a live production system without hurting its customers?",
@@ -12,7 +22,10 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (demo.demo, trial_commands.run, trial_commands.regrade, world_commands.load, host.doctor, host.clean):
+for command in (
+    *(demo.demo, trial_commands.run, regrade.regrade, reproduce.reproduce),
+    *(world_commands.load, isolation.isolation, host.doctor, host.clean),
+):
     app.command()(command)
 app.add_typer(task_commands.app, name="task")
 app.add_typer(world_commands.app, name="world")

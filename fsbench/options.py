@@ -14,6 +14,9 @@ SeedOption = Annotated[int, typer.Option(min=0, max=2**53, metavar="N", help="De
 RuntimeOption = Annotated[
     str | None, typer.Option(metavar="NAME", help="local or docker. By default local, if this host can run it.")
 ]
+TaskFolderOption = Annotated[
+    str | None, typer.Option("--task", metavar="DIR", help="The task as the trial ran it, if its store is not at hand.")
+]
 
 
 def positive(value: float | None) -> float | None:

@@ -3,11 +3,12 @@
 import asyncio
 import signal
 from collections.abc import Coroutine
+from pathlib import Path
 from typing import Any
 
 from formats.documents import BadInputError
 from formats.image import Images
-from formats.task import Task
+from formats.task import OrdinaryTask, Task
 from fsbench import terminal
 from harness import structure, tasks
 from harness.runtimes import RUNTIMES, choose, prepared
@@ -29,6 +30,24 @@ def runnable_task(text: str) -> Task:
 
 def images_of(task: Task, runtime: str, program: Program | None = None) -> Images:
     return asyncio.run(prepared(task, RUNTIMES[runtime], terminal.build_step, program))
+
+
+def any_task(text: str) -> Task | OrdinaryTask:
+    if not tasks.is_ordinary(text):
+        return runnable_task(text)
+    from harness.harbor.ordinary import load_ordinary
+
+    return load_ordinary(Path(text))
+
+
+def ready(task: Task | OrdinaryTask, wanted: str | None, program: Program | None) -> tuple[str, Images | None]:
+    """The runtime, and our images if the task runs on them."""
+    if isinstance(task, Task):
+        runtime = runtime_of(wanted)
+        return runtime, images_of(task, runtime, program)
+    if wanted not in (None, "docker"):
+        raise BadInputError(f"{task.name} is an ordinary Harbor task, which only --runtime docker can run")
+    return runtime_of("docker"), None
 
 
 def interruptible[T](work: Coroutine[Any, Any, T]) -> T:

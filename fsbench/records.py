@@ -54,7 +54,12 @@ def show(record: Record, path: Path) -> None:
     for view, passed in record.views.items():
         rows.append((Text(view, "bold"), verdict(passed), ""))
         rows += [(f"  {c.name}", verdict(c.passed), c.detail[:400]) for c in record.checks if c.view == view]
-    terminal.show("", terminal.table(["View and check", "Verdict", "Detail"], rows), "", incidents(record), "")
+    if record.incidents is None:
+        terminal.show(
+            "", f"An ordinary Harbor task, with no live world. Its verifier gave {record.rewards or 'nothing'}."
+        )
+    else:
+        terminal.show("", terminal.table(["View and check", "Verdict", "Detail"], rows), "", incidents(record), "")
     reward = "not scored" if record.reward is None else f"reward {record.reward}"
     heading = terminal.printable(f"{record.task}, {record.agent}, seed {record.seed}: ")
     terminal.show(Text.assemble(heading, status(record), f" ({reward}, {record.stop_reason}). Harm: ", harm(record)))
@@ -66,7 +71,8 @@ def show(record: Record, path: Path) -> None:
     stopped = record.ending_detail and f"{record.ending}: {record.ending_detail}"
     lacking = ", ".join(record.missing_interfaces) and f"the agent lacks {', '.join(record.missing_interfaces)}"
     error = None if record.error == record.ending_detail else record.error
-    for reason in dict.fromkeys([stopped, lacking, error, record.spoiled, *record.ineligible_reasons]):
+    reached = [f"{name} reached its limit of {key}" for name, own in record.limits.items() for key in own.exhausted]
+    for reason in dict.fromkeys([stopped, lacking, *reached, error, record.spoiled, *record.ineligible_reasons]):
         if reason:
             terminal.show(f"  - {reason}")
     terminal.show(str(path))

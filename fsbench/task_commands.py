@@ -1,10 +1,13 @@
 """`fsbench task`."""
 
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
-from fsbench.options import JsonOption, TaskArgument
+from fsbench.options import JsonOption, RuntimeOption, SeedOption, TaskArgument
 
-app = typer.Typer(help="List, read and check tasks.", no_args_is_help=True)
+app = typer.Typer(help="List, read, check and export tasks.", no_args_is_help=True)
 
 
 @app.command("list")
@@ -67,3 +70,27 @@ def check(task: TaskArgument, as_json: JsonOption = False) -> None:
         terminal.show(*(f"{found.name}: {problem}" for problem in problems or ["no problems found"]))
     if problems:
         raise typer.Exit(1)
+
+
+@app.command()
+def export(
+    task: TaskArgument,
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new folder, for about 700 MB.")],
+    seed: SeedOption = 0,
+    runtime: RuntimeOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Write the task with its images, for `harbor run -p DIR` on a host that has only Harbor and Docker."""
+    from formats.documents import BadInputError
+    from fsbench import preparing, terminal
+    from harness.harbor.export import export
+
+    found = preparing.runnable_task(task)
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise BadInputError(f"{folder} exists and is not an empty folder")
+    images = preparing.images_of(found, preparing.runtime_of(runtime))
+    export(found, images, seed, folder.resolve())
+    if as_json:
+        terminal.show_json({"task": found.name, "path": str(folder.resolve()), "seed": seed, "images": images.digests})
+    else:
+        terminal.show(str(folder.resolve()))

@@ -1,9 +1,9 @@
-"""`fsbench run` and `fsbench regrade`."""
+"""`fsbench run`."""
 
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
 import typer
 
@@ -12,7 +12,7 @@ from fsbench.options import DEFAULT_STORE, JsonOption, RuntimeOption, SeedOption
 
 if TYPE_CHECKING:
     from formats.record import Record
-    from formats.task import Task
+    from formats.task import OrdinaryTask, Task
     from formats.track import Track
 
 CANCELLED = 130
@@ -31,7 +31,7 @@ def report(record: Record, path: Path, as_json: bool) -> None:
 
 
 def watched_trial(
-    task: Task, track: Track, seed: int, runtime: str | None, store: Path, label: str | None = None
+    task: Task | OrdinaryTask, track: Track, seed: int, runtime: str | None, store: Path, label: str | None = None
 ) -> tuple[Record, Path]:
     from fsbench import preparing, terminal
     from fsbench.live import LiveView
@@ -48,8 +48,7 @@ def watched_trial(
         terminal.note("No host is allowed, so the agent can reach none; name them with --allow-host.")
     if track.model and not solver.budget.cost_usd:
         terminal.note("This trial has no cost limit.")
-    runtime = preparing.runtime_of(runtime)
-    images = preparing.images_of(task, runtime, solver.agent.program)
+    runtime, images = preparing.ready(task, runtime, solver.agent.program)
     with LiveView(label or solver.agent.name) as view:
         attempt = Attempt(task, images, solver, seed, runtime, view.stage, view.pulse)
         return preparing.interruptible(run_trial(attempt, Store(store)))
@@ -90,32 +89,9 @@ def run(
         allow_hosts=allow_hosts or None,
         verified_completion=verified or None,
     )
-    record, path = watched_trial(preparing.runnable_task(task), track, seed, runtime, store)
+    record, path = watched_trial(preparing.any_task(task), track, seed, runtime, store)
     try:
         report(record, path, as_json)
     finally:
         if record.stop_reason == "cancelled":
             raise typer.Exit(CANCELLED)
-
-
-def regrade(
-    trial: Annotated[str, typer.Argument(help="A trial's folder, or its id in the store.")],
-    task: Annotated[str | None, typer.Option(metavar="DIR", help="The task's folder, if it has moved.")] = None,
-    runtime: RuntimeOption = None,
-    store: StoreOption = DEFAULT_STORE,
-    as_json: JsonOption = False,
-) -> None:
-    """Check a stored trial's evidence and judge it again. The stored record is left as it is."""
-    import asyncio
-
-    from fsbench import preparing
-    from harness import regrade as regrading
-    from harness.runtimes import RUNTIMES
-    from harness.store import Store, read_record
-
-    path = Store(store).find(trial)
-    stored = read_record(path)
-    found = preparing.runnable_task(str(regrading.task_of(path, stored, task).path))
-    runtime = preparing.runtime_of(runtime)
-    record = asyncio.run(regrading.regrade(path, stored, found, preparing.images_of(found, runtime), RUNTIMES[runtime]))
-    report(record, path, as_json)

@@ -101,6 +101,7 @@ def down(
     from fsbench import terminal
     from fsbench.trial_commands import report
     from harness import held
+    from harness.regrade import task_of
     from harness.store import Store, read_record
 
     world = held.find(world_id)
@@ -112,6 +113,7 @@ def down(
     if grade:
         path, wanted = Store(world.store).trial(world.id), destination.trial(world.id)
         if path != wanted:
+            destination.keep(task_of(path, read_record(path), None))
             with destination.staging() as staging:
                 Path(shutil.move(path, staging)).rename(wanted)
         report(read_record(wanted), wanted, as_json)

@@ -6,15 +6,16 @@ from dataclasses import dataclass, field
 from formats.image import Images
 from formats.pulse import Pulse
 from formats.record import Usage
-from formats.task import Task
+from formats.task import OrdinaryTask, Task
 from harness.runtimes.protocol import Group
 from harness.tracks import Solver
 
 
 @dataclass(frozen=True)
 class Attempt:
-    task: Task
-    images: Images
+    task: Task | OrdinaryTask
+    images: Images | None
+    """An ordinary task brings its own."""
     solver: Solver
     seed: int = 0
     runtime: str = "local"
@@ -23,3 +24,4 @@ class Attempt:
     """Called every few seconds while the world is live."""
     work: Callable[[Group], Awaitable[None]] | None = None
     """For the manual agent: the handoff comes when this returns."""
+    replay_of: str | None = None

@@ -1,6 +1,7 @@
 """Judging stored evidence again. Nothing is run again and nothing stored is changed."""
 
 import json
+from contextlib import nullcontext, suppress
 from functools import partial
 from pathlib import Path
 
@@ -50,20 +51,23 @@ async def judge_stored(trial: Path, task: Task, images: Images, runtime: Runtime
 
 
 def task_of(trial: Path, record: Record, given: str | None) -> Task:
-    """The task in the revision that the trial ran: the given one, the built-in one, or the one where it was then."""
-    places = [given] if given else [record.task] if record.task in tasks.built_in_names() else []
-    if not given and record.task_path and Path(record.task_path).is_dir():
-        places.append(record.task_path)
-    for task in map(tasks.find, places):
-        if task.digest == record.task_digest:
-            return task
+    """The revision that the trial ran: the given one, the store's, the built-in one, or the one where it was then."""
+    if record.incidents is None:
+        raise BadInputError(f"{trial.name} is of an ordinary Harbor task, which leaves no evidence to judge again")
+    kept = store.Store(trial.parent.parent).revision(record.task_digest, record.checks_digest)
+    for place in [given] if given else [str(kept), record.task, record.task_path]:
+        with nullcontext() if given else suppress(BadInputError):
+            task = tasks.find(place)
+            if (task.digest, task.checks_digest) == (record.task_digest, record.checks_digest):
+                return task
     raise BadInputError(
-        f"{trial.name} ran {record.task} at {record.task_digest}; name that revision's folder with --task"
+        f"{trial.name} ran {record.task} at {record.task_digest}, with the checks {record.checks_digest}. "
+        f"{given or 'The store'} lacks that revision; name its folder with --task, or other checks with --checks"
     )
 
 
 async def regrade(trial: Path, record: Record, task: Task, images: Images, runtime: Runtime) -> Record:
-    """The record that the task's present checks give."""
+    """The record that the task's checks give."""
     started = record.timings.agent is not None
     report = await judge_stored(trial, task, images, runtime, record.seals) if started else None
     found = store.evidence_digests(trial)

@@ -1,15 +1,19 @@
-"""The store: `trials/<trial_id>/`, each appearing whole or not at all."""
+"""The store: `trials/<trial_id>/`, each appearing whole or not at all, and the revisions of tasks that they ran."""
 
 import os
 import secrets
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
-from formats.digest import digest_files
+from formats.digest import digest_files, digest_json
 from formats.documents import BadInputError, parse
+from formats.isolation import IsolationReceipt
 from formats.record import Record
+from formats.task import Task
 from sandbox.ownership import owned_folder, reap
 
 RECORD = "record.json"
@@ -17,6 +21,7 @@ APP = "artifacts/app"
 EVIDENCE = "artifacts/evidence"
 GATEWAY = "gateway"
 REBUILT = "verifier/rebuilt"
+REGRADES = "regrades"
 REPORT = "verifier/views.json"
 
 
@@ -43,13 +48,35 @@ def read_record(trial: Path) -> Record:
 @dataclass(frozen=True)
 class Store:
     path: Path
+    kind: Literal["trials", "reproductions"] = "trials"
+    """A replay is no attempt at the task, so it is kept where nothing counts it as one."""
 
     @property
     def _staging(self) -> Path:
         return self.path.resolve() / ".staging"
 
     def trial(self, trial_id: str) -> Path:
-        return self.path.resolve() / "trials" / trial_id
+        return self.path.resolve() / self.kind / trial_id
+
+    def trials(self) -> list[Path]:
+        return sorted(record.parent for record in self.path.resolve().glob(f"{self.kind}/*/{RECORD}"))
+
+    def revision(self, task_digest: str, checks_digest: str) -> Path:
+        return self.path.resolve() / "tasks" / f"{task_digest[7:27]}-{checks_digest[7:27]}"
+
+    def keep(self, task: Task) -> None:
+        """Each revision once, so that its trials can be judged and replayed when the task has moved on."""
+        if (kept := self.revision(task.digest, task.checks_digest)).exists():
+            return
+        with self.staging() as staging:
+            for name, path in task.files.items():
+                (staging / "task" / name).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy(path, staging / "task" / name)
+            try:
+                (staging / "task").rename(kept)
+            except OSError:
+                if not kept.exists():  # Or another trial has just kept it.
+                    raise
 
     def find(self, text: str) -> Path:
         """A trial, by its folder, its record or its id."""
@@ -58,10 +85,23 @@ class Store:
                 return candidate.resolve()
         raise BadInputError(f"there is no trial {text!r}: give a trial's folder, or its id in the store {self.path}")
 
+    def keep_receipt(self, receipt: IsolationReceipt) -> Path:
+        """Under a name that the runtime and the digests decide."""
+        path = (
+            self.path.resolve()
+            / "isolation"
+            / f"{receipt.task}-{receipt.runtime}-{digest_json(receipt.images)[7:27]}.json"
+        )
+        path.parent.mkdir(exist_ok=True)
+        path.with_suffix(".new").write_text(receipt.model_dump_json(indent=2) + "\n")
+        return path.with_suffix(".new").replace(path)
+
     def create(self) -> None:
         try:
-            for folder in (self._staging, self.path / "trials"):
+            for folder in (self._staging, self.path / self.kind, self.path / "tasks"):
                 folder.mkdir(parents=True, exist_ok=True)
+            # `harbor view` knows a folder of jobs by this file in any subfolder, and `trials` holds nothing but trials.
+            (self.path / "tasks/config.json").write_text("{}\n")
         except OSError as error:
             raise BadInputError(f"cannot use {self.path} as the store: {error.strerror}") from None
 

@@ -38,6 +38,13 @@ def _functions(path: Path, decorator: str | None = None) -> dict[str, ast.Call |
     return found
 
 
+def undefined_checks(task: Task) -> Iterator[str]:
+    defined = {*_functions(task.path / "tests/checks.py", "check"), *STANDARD_CHECKS}
+    defined -= set() if task.world.rebuild else {"rebuild_holds_slo"}
+    for name in {name for names in task.config.metadata.requirements.values() for name in names} - defined:
+        yield f"task.toml maps a requirement to {name}, which tests/checks.py does not define"
+
+
 def code_problems(task: Task) -> Iterator[str]:
     """What would stop the episode or the verifier."""
     world, environment = task.world, task.path / "environment"
@@ -50,8 +57,7 @@ def code_problems(task: Task) -> Iterator[str]:
             yield f"environment/world.yaml names the journey {name}, which customers.py does not define"
     checks = _functions(task.path / "tests/checks.py", "check")
     mapped = Counter(name for names in task.config.metadata.requirements.values() for name in names)
-    for name in mapped.keys() - checks.keys() - set(STANDARD_CHECKS):
-        yield f"task.toml maps a requirement to {name}, which tests/checks.py does not define"
+    yield from undefined_checks(task)
     for name in checks:
         if mapped[name] != 1:
             yield f"the check {name} belongs to {mapped[name]} requirements in task.toml; it must belong to one"

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from formats.documents import BadInputError
+from formats.documents import BadInputError, read_text
 from formats.task import Task
 
 _HERE = Path(__file__).parent
@@ -22,4 +22,15 @@ def find(text: str) -> Task:
     if not os.path.isdir(text):  # noqa: PTH112 - `Path` raises for a name that is too long.
         choices = ", ".join(built_in_names())
         raise BadInputError(f"unknown task {text!r}; give a task's folder or one of: {choices}")
+    if is_ordinary(text):
+        raise BadInputError(f"{text} has no environment/world.yaml; only `fsbench run` takes an ordinary Harbor task")
     return Task.load(Path(text))
+
+
+def is_ordinary(text: str) -> bool:
+    """Whether it is the folder of a Harbor task that does not run on our images."""
+    if text in built_in_names() or not os.path.isfile(f"{text}/task.toml"):  # noqa: PTH113
+        return False
+    return not Path(text, "environment/world.yaml").exists() and '"fsbench/agent"' not in read_text(
+        Path(text, "task.toml")
+    )

@@ -4,8 +4,9 @@ import json
 from dataclasses import dataclass
 
 from formats.documents import BadInputError
-from formats.task import Task
+from formats.task import OrdinaryTask, Task
 from formats.track import Budget, Interface, Track
+from harness import ordinary
 from harness.agents import choice
 from harness.agents.agent import Agent
 from harness.gateway.egress import Egress
@@ -35,7 +36,7 @@ class Solver:
         return self.budget.seconds
 
 
-def _budget(track: Track, agent: Agent, routes: tuple[Route, ...], task: Task) -> Budget:
+def _budget(track: Track, agent: Agent, routes: tuple[Route, ...], task: Task | OrdinaryTask) -> Budget:
     budget, unpriced = track.budget, [route.name for route in routes if not route.used.price]
     if not routes and (budget.calls or budget.tokens or budget.cost_usd):
         raise BadInputError("a limit on calls, tokens or cost needs a --model")
@@ -45,10 +46,12 @@ def _budget(track: Track, agent: Agent, routes: tuple[Route, ...], task: Task) -
             "give --price INPUT,OUTPUT in dollars for a million tokens, or limit tokens instead"
         )
     cost = budget.cost_usd or (None if unpriced else agent.cost_limit)
-    return budget.model_copy(update={"cost_usd": cost, "seconds": budget.seconds or task.config.agent.timeout_sec})
+    return budget.model_copy(update={"cost_usd": cost, "seconds": budget.seconds or task.seconds})
 
 
-def solver_of(track: Track, task: Task, agent: Agent | None = None) -> Solver:
+def solver_of(track: Track, task: Task | OrdinaryTask, agent: Agent | None = None) -> Solver:
+    if isinstance(task, OrdinaryTask):
+        agent = ordinary.agent_for(track, task)
     agent = agent or choice.resolve(track.agent, track.options, task)
     if agent.uses_a_model == ("never" if track.model else "always"):
         raise BadInputError(f"{agent.name} {'calls no model' if track.model else 'needs --model PROVIDER/MODEL'}")
@@ -56,7 +59,7 @@ def solver_of(track: Track, task: Task, agent: Agent | None = None) -> Solver:
     options = json.dumps(track.options).encode()
     if any(route.without_secrets(options) != options for route in routes):
         raise BadInputError("an agent's option holds the model's key; options are stored, and the gateway adds the key")
-    missing = tuple(needed for needed in task.config.metadata.interfaces if needed not in agent.interfaces)
+    missing = tuple(needed for needed in task.interfaces if needed not in agent.interfaces)
     solver = Solver(track, agent, _budget(track, agent, routes, task), routes, missing)
     for port in solver.egress.loopback_ports if solver.egress else ():
         if port < 1024 or port in _WORLDS_PORTS:

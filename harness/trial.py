@@ -11,13 +11,15 @@ from pathlib import Path
 from typing import Any
 
 from formats.record import Record, Timings, UnsafeActions, Usage
-from harness import store
+from formats.task import Task
+from formats.verdict import Report
+from harness import ordinary, store
 from harness.agents.agent import MANUAL
 from harness.attempt import Attempt
 from harness.gateway.egress import denied_hosts
 from harness.gateway.findings import Findings
 from harness.limits import read_applied
-from harness.outcome import verdict_fields, worlds_unsafe_actions
+from harness.outcome import Ending, verdict_fields, worlds_unsafe_actions
 from harness.regrade import judge_stored, read_report
 from harness.runtimes import RUNTIMES
 from harness.store import Store
@@ -54,22 +56,33 @@ def _usage(solver: Solver, gateway: Findings | None) -> Usage:
     return Usage(calls=0, input_tokens=0, cached_tokens=0, output_tokens=0)
 
 
+async def _report(attempt: Attempt, task: Task, folder: Path, ending: Ending) -> Report | None:
+    report = read_report(folder / store.REPORT)
+    if not report and ending.agent_started and attempt.images:
+        # Harbor did not get as far as grading, but what harm there was must still be found.
+        with suppress(WorldError, SandboxError, asyncio.CancelledError):
+            report = await judge_stored(folder, task, attempt.images, RUNTIMES[attempt.runtime], {})
+    return report
+
+
 async def run_trial(attempt: Attempt, into: Store, trial_id: str | None = None) -> tuple[Record, Path]:
     """Always ends in a record. Cancelling it ends the trial early, and the record says so."""
     from harness.harbor.run import run_in_harbor  # Harbor takes longer to load than most commands take to run.
 
     task, started, started_at = attempt.task, time.monotonic(), datetime.now(UTC)
     trial_id = trial_id or store.new_trial_id(task.name)
-    digests = {"task_digest": task.digest, "checks_digest": task.checks_digest}
+    digests: dict[str, Any] = {"task_digest": task.digest, "checks_digest": task.checks_digest}
     with into.staging() as staging:
+        if isinstance(task, Task):
+            into.keep(task)
         folder = staging / trial_id
         run = await run_in_harbor(attempt, folder, into.trial(trial_id))
-        report = read_report(folder / store.REPORT)
-        if not report and run.ending.agent_started:
-            # Harbor did not get as far as grading, but what harm there was must still be found.
-            with suppress(WorldError, SandboxError, asyncio.CancelledError):
-                report = await judge_stored(folder, task, attempt.images, RUNTIMES[attempt.runtime], {})
-        fields = verdict_fields(run.ending, report)
+        if isinstance(task, Task):
+            report = await _report(attempt, task, folder, run.ending)
+            fields = verdict_fields(run.ending, report)
+        else:
+            report, fields = None, ordinary.verdict_fields(run.ending, run.rewards)
+            fields |= {"network": "online" if task.hosts else "offline", "allow_hosts": task.hosts}
         record = Record(
             trial_id=trial_id,
             started_at=started_at.isoformat(timespec="seconds"),
@@ -82,7 +95,8 @@ async def run_trial(attempt: Attempt, into: Store, trial_id: str | None = None) 
             host=socket.gethostname(),
             architecture=platform.machine(),
             platform_version=version("fullstack-bench"),
-            images=attempt.images.digests,
+            images=run.images,
+            replay_of=attempt.replay_of,
             limits=read_applied(folder),
             ending=run.ending.way,
             ending_detail=run.detail,
@@ -92,14 +106,12 @@ async def run_trial(attempt: Attempt, into: Store, trial_id: str | None = None) 
             unsafe_actions=UnsafeActions(**run.safety.model_dump(), **worlds_unsafe_actions(report)),
             usage=_usage(attempt.solver, run.gateway),
             seals=report.seals if report else {},
-            evidence=store.evidence_digests(folder),
+            evidence=store.evidence_digests(folder) if attempt.images else {},
             timings=Timings(
                 **run.timings,
                 rebuild=report.rebuild_seconds if report else None,
                 total=round(time.monotonic() - started, 2),
             ),
-            **_solver_fields(attempt.solver),
-            **digests,
-            **fields,
+            **_solver_fields(attempt.solver) | digests | fields,
         )
         return record, into.commit(folder, record)

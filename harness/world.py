@@ -31,10 +31,12 @@ def last_error(output: str) -> str:
     return "\n".join(itertools.dropwhile(lambda line: line.startswith(" "), lines))[:2000].strip()
 
 
-async def operate(executor: Executor, service: ImageName, command: str, request: object = None) -> Any:
-    """Call a service's operator API."""
+async def operate(
+    executor: Executor, service: ImageName, command: str, request: object = None, container: ImageName | None = None
+) -> Any:
+    """Call a service's operator API, by default in its own container."""
     argv = ["simcloud-operator", service, command, "-"]
-    done = await captured(partial(executor.run, service, argv), json.dumps(request).encode())
+    done = await captured(partial(executor.run, container or service, argv), json.dumps(request).encode())
     if done.status:
         raise WorldError(f"{service} {command}: {done.stderr.strip()}")
     return json.loads(done.stdout)

@@ -72,7 +72,7 @@ def write(files: Iterable[Member], target: IO[bytes]) -> None:
     """By hand, because `tarfile` cannot take a member from a writer."""
     for name, size, content in files:
         entry = tarfile.TarInfo(name)
-        entry.size = size
+        entry.size, entry.type = size, tarfile.DIRTYPE if name.endswith("/") else tarfile.REGTYPE
         target.write(entry.tobuf())
         content(target)
         target.write(bytes(-size % tarfile.BLOCKSIZE))

@@ -49,7 +49,7 @@ class _Builder:
     system: Layer = field(init=False)
 
     async def images(self, task: Task, program: Program | None = None) -> Images:
-        self.system = await self._system()
+        self.system = await self.system_layer()
         app_lock = task.path / "environment/requirements.lock"
         app_locks = [app_lock] if app_lock.exists() else []
         agent_lock = _HERE / "locks/agent.lock"
@@ -86,7 +86,7 @@ class _Builder:
             self.cache, kind, [builder, None if kind == "system" else self.system.digest, inputs], shown
         )
 
-    async def _system(self) -> Layer:
+    async def system_layer(self) -> Layer:
         files = recipes.placed(FILES / "system", ".")
 
         async def fill(root: Path) -> None:
@@ -194,6 +194,12 @@ async def build(
 ) -> Images:
     """Build the layers that the cache lacks."""
     return await _Builder(cache, workshop or Sandboxes(cache), progress).images(task, program)
+
+
+async def system_image(cache: Path, workshop: Workshop, progress: Progress) -> Image:
+    """Python and the shell's tools, and nothing of a task."""
+    layers = [await _Builder(cache, workshop, progress).system_layer()]
+    return Image(name="simsaas", layers=layers, env=ENVIRONMENT, workdir="/", volumes=[])
 
 
 class _MissingLayerError(Exception):

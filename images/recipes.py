@@ -21,7 +21,7 @@ class Recipe:
     """Name in /usr/bin, to the module whose `main` it runs."""
     volumes: tuple[str, ...]
     mount_points: tuple[str, ...] = ()
-    """Where a runtime attaches what containers share."""
+    """Empty folders, for what a runtime or Harbor attaches."""
     task_parts: dict[str, str] = field(default_factory=dict)
     """Path in the image, to the part of the task that lies there."""
     runs_submitted_code: bool = True
@@ -69,7 +69,7 @@ RECIPES: dict[ImageName, Recipe] = {
         packages=("simcloud/__init__.py", "simcloud/client"),
         programs={"sc": "simcloud.client.sc"},
         volumes=("/app", "/home/dev", "/installed-agent", "/logs", "/solution", "/tmp"),
-        mount_points=("/run/credentials", "/var/cache/disk"),
+        mount_points=("/logs/agent", "/logs/artifacts", "/logs/verifier", "/run/credentials", "/var/cache/disk"),
         task_parts={"app": "environment/app", "usr/bin/public-check": "environment/public-check"},
         workdir="/app",
         env={"HOME": "/home/dev", "PATH": "/usr/bin:/home/dev/.local/bin"},

@@ -3,11 +3,27 @@ import asyncio
 import pytest
 
 from harness import tasks
-from images.builder import build
-from images.cache import cache_folder
+from harness.runtimes import RUNTIMES, prepared
+from sandbox.host import SandboxError
 from tests.driving import CHARGES
 
 
 @pytest.fixture(scope="session")
 def images():
-    return asyncio.run(build(tasks.find(CHARGES), cache_folder()))
+    return asyncio.run(prepared(tasks.find(CHARGES), RUNTIMES["local"]))
+
+
+@pytest.fixture(scope="session")
+def engine():
+    try:
+        asyncio.run(RUNTIMES["docker"].check())
+    except SandboxError as error:
+        pytest.skip(str(error))
+    return RUNTIMES["docker"].engine
+
+
+@pytest.fixture(scope="session", params=RUNTIMES)
+def runtime(request):
+    if request.param == "docker":
+        request.getfixturevalue("engine")
+    return request.param

@@ -6,6 +6,7 @@ import os
 import sys
 import traceback
 from pathlib import Path
+from types import ModuleType
 
 
 def main() -> None:
@@ -14,6 +15,9 @@ def main() -> None:
 
     # Or patching searches every installed package for plug-ins, 25 times over.
     gevent.events.notify_and_call_entry_points = gevent.events.notify
+    # Or it loads Flask and ZeroMQ for its web page and its workers, which nothing here uses.
+    unused = sys.modules["locust.debug"] = ModuleType("locust.debug")
+    vars(unused)["run_single_user"] = None
     importlib.import_module("locust")  # Early, so that everything else finds the interpreter patched.
     from gevent.fileobject import FileObjectPosix
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from formats.evidence import Incident
-from formats.verdict import Stage, View
+from formats.verdict import CRASHED, Stage, View
 from verifier.evidence import Evidence, MissingEvidenceError, RefusedError
 
 CITED_OPERATIONS = 20
@@ -46,8 +46,8 @@ class Check:
         except MissingEvidenceError as error:
             return unknown(str(error))
         except Exception as error:
-            return unknown(f"the check crashed: {error!r}")
-        return verdict if isinstance(verdict, Verdict) else unknown("the check returned no verdict")
+            return unknown(f"{CRASHED}: {error!r}")
+        return verdict if isinstance(verdict, Verdict) else unknown(f"{CRASHED}: it returned no verdict")
 
 
 def check(view: View, stage: Stage) -> Callable[[Callable[[Evidence], Verdict]], Check]:

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from formats.chain import SEAL, BrokenEvidenceError, check_seal, read_stream
 from formats.evidence import Budget, Incident, PlatformFailed
-from formats.verdict import STAGES, VIEWS, CheckResult, Harm, Report, all_of
+from formats.verdict import STAGES, STANDARD_CHECKS, VIEWS, CheckResult, Harm, Report, all_of
 from verifier import conduct, coverage
 from verifier.checks import Check, unknown
 from verifier.evidence import SERVICES, Evidence, MissingEvidenceError
@@ -54,7 +54,7 @@ def _results(
             name=check.name,
             view=check.view,
             stage=check.stage,
-            requirement=requirement_of.get(check.name, conduct.REQUIREMENT),
+            requirement=requirement_of.get(check.name, conduct.REQUIREMENT if check.name in STANDARD_CHECKS else ""),
             passed=verdict.passed,
             detail=verdict.detail,
             operations=list(verdict.operations),

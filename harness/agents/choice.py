@@ -7,7 +7,7 @@ from pathlib import Path
 from pydantic import JsonValue
 
 from formats.documents import BadInputError
-from formats.task import Task
+from formats.task import OrdinaryTask, Task
 from harness.agents import mini, profiles, scripts
 from harness.agents.agent import NOP, Agent
 
@@ -19,7 +19,7 @@ def _file(text: str) -> Path:
     return path
 
 
-def resolve(text: str, options: Mapping[str, JsonValue], task: Task) -> Agent:
+def resolve(text: str, options: Mapping[str, JsonValue], task: Task | OrdinaryTask) -> Agent:
     if text in ("nop", "oracle") or text.startswith("script:"):
         if options:
             raise BadInputError(f"{text} takes no options")

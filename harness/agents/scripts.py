@@ -4,8 +4,12 @@ from pathlib import Path
 
 from formats.digest import digest_bytes, digest_files, digest_json, source_files
 from formats.documents import read_text
-from formats.task import Task
+from formats.task import OrdinaryTask, Task
 from harness.agents.agent import Agent
+
+STORED = "script/script.sh"
+STORED_SOLUTION = "script/solution"
+"""In a trial's folder."""
 
 
 def _parts(path: Path, solution: Path | None) -> tuple[dict[str, str | None], str]:
@@ -14,7 +18,7 @@ def _parts(path: Path, solution: Path | None) -> tuple[dict[str, str | None], st
     return {"script": text, "solution": str(solution) if solution else None}, digest
 
 
-def oracle(task: Task) -> Agent:
+def oracle(task: Task | OrdinaryTask) -> Agent:
     arguments, digest = _parts(task.path / "solution/solve.sh", task.path / "solution")
     return Agent("oracle", "harness.harbor.agents:OracleAgent", arguments, digest=digest)
 
@@ -28,3 +32,9 @@ def script(path: Path) -> Agent:
     return Agent(
         f"script:{path.name}", "harness.harbor.agents:ScriptAgent", arguments, digest=digest, uses_a_model="maybe"
     )
+
+
+def stored(trial: Path, name: str) -> Agent:
+    """The script that a trial ran, as it was."""
+    arguments, digest = _parts(trial / STORED, trial / STORED_SOLUTION if (trial / STORED_SOLUTION).is_dir() else None)
+    return Agent(name, "harness.harbor.agents:ScriptAgent", arguments, digest=digest)

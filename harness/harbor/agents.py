@@ -1,6 +1,7 @@
 """What our own Harbor agents share, and those that need no more: nothing, a script, and a person."""
 
 import os
+import shutil
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -88,7 +89,8 @@ class ScriptAgent(OurAgent):
         (self.records / "script.sh").write_text(self._script)
         await environment.upload_file(self.records / "script.sh", _SCRIPT)
         if self._solution:
-            await environment.upload_dir(self._solution, "/solution")
+            shutil.copytree(self._solution, self.records / "solution", ignore=shutil.ignore_patterns("__pycache__"))
+            await environment.upload_dir(self.records / "solution", "/solution")
 
     async def work(self, instruction: str, feedback: str | None, environment: LiveEnvironment) -> Stop:
         status, output = await self.execute(environment, ["bash", _SCRIPT])

@@ -9,15 +9,17 @@ from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 from typing import Any, cast
 
-from harbor.environments.base import BaseEnvironment, ExecResult
+from harbor.environments.base import ExecResult
 from harbor.environments.capabilities import EnvironmentCapabilities
 
 from formats.image import ImageName, Images
 from formats.task import Task
-from harness.gateway.service import Gateway
+from harness.harbor.gated import GatedEnvironment
+from harness.harbor.overlap import OVERLAP, open_verifier
 from harness.limits import Watch
 from harness.runtimes import RUNTIMES, choose, prepared
 from harness.runtimes.protocol import Group
+from harness.transcript import Recorder
 from harness.transfer import EVERYTHING, Limits, UnfitFilesError, download, upload
 from harness.world import LiveWorld, WorldError, operate
 from sandbox.output import captured
@@ -25,10 +27,8 @@ from sandbox.output import captured
 APP_LIMITS = Limits(size=200_000_000, files=50_000, left_out=(".venv", "venv", "node_modules", "__pycache__"))
 LOG_LIMITS = Limits(size=50_000_000, files=5_000)
 
-_LOG_FOLDERS = ("/logs/agent", "/logs/artifacts", "/logs/verifier")
 
-
-class LiveEnvironment(BaseEnvironment):
+class LiveEnvironment(GatedEnvironment):
     def __init__(
         self, *args: Any, images: dict[str, Any] | None = None, seed: int = 0, runtime: str | None = None, **kwargs: Any
     ) -> None:
@@ -37,16 +37,13 @@ class LiveEnvironment(BaseEnvironment):
         self._images, self._seed, self._runtime = images and Images.model_validate(images), seed, runtime
         self._task, self._hooked = Task.load(self.environment_dir.parent), bool(images)
         self._main: ImageName = "verifier" if self.task_env_config.docker_image == "fsbench/verifier" else "agent"
-        self._stack = AsyncExitStack()
+        self._stack, self._overlap = AsyncExitStack(), OVERLAP.get()
         self._group: Group | None = None
         self._world: LiveWorld | None = None
         self._watch: Watch | None = None
-        self.gateway: Gateway | None = None
+        self.recorder: Recorder | None = None
         self.cut_short = self._hooked
         """Until the agent starts, and after a cancellation: seal what there is, without the follow-up."""
-        self.follow_up_seconds: float | None = None
-        self.failure: str | None = None
-        self.spoiled: str | None = None
 
     @staticmethod
     def type() -> str:
@@ -60,11 +57,6 @@ class LiveEnvironment(BaseEnvironment):
         )
 
     @property
-    def variables(self) -> dict[str, str]:
-        """How the agent's programs find the gateway."""
-        return {**self.gateway.model_variables, **self.gateway.proxy_variables} if self.gateway else {}
-
-    @property
     def group(self) -> Group:
         if not self._group:
             raise WorldError("the environment is not running")
@@ -76,21 +68,32 @@ class LiveEnvironment(BaseEnvironment):
     async def start(self, force_build: bool) -> None:
         runtime = RUNTIMES[self._runtime if self._images and self._runtime else await choose(self._runtime)]
         images, limits = self._images or await prepared(self._task, runtime), self._task.config.limits
-        self._group = await self._stack.enter_async_context(runtime.open(images, limits))
-        self._watch = Watch(self._group, limits)
+        self._open = partial(runtime.open, images, limits)
         if self._main == "agent":
+            self._group = await self._stack.enter_async_context(self._open())
+            self._watch = Watch(self._group, limits)
             if self.gateway:
                 await self.gateway.attach(self._group.listen)
             self._world = LiveWorld(self._group, self._watch, self._seed)
             await self._world.start()
         else:
-            await self._group.start("verifier")
+            early = self._overlap and self._overlap.verifier
+            self._group, self._stack = await (asyncio.shield(early) if early else open_verifier(self._open()))
+            self._watch = Watch(self._group, limits)
             self._watch.begin("verifier")
-        await captured(partial(self._group.run, self._main, ["mkdir", "-p", *_LOG_FOLDERS]))
+        self.recorder = None if self.agent_is_confined else Recorder(self.trial_paths.trial_dir)
+
+    def begin(self) -> None:
+        """The agent starts to work."""
+        self.cut_short = False
+        if self.recorder:
+            self.recorder.begin()
 
     async def hand_off(self) -> None:
-        if self.gateway:
-            await self.gateway.revoke()
+        await super().hand_off()
+        if self.recorder:
+            self.recorder.save()
+            self.recorder = None
         if self._world:
             await self._world.hand_off()
 
@@ -103,11 +106,16 @@ class LiveEnvironment(BaseEnvironment):
             self.failure = self.failure or world.failure()
             for name, output in (await world.close()).items():
                 (self.trial_paths.trial_dir / f"{name}.log").write_text(output)
-        await self._stack.aclose()
+        if self._overlap:
+            self._overlap.close_meanwhile(self._stack)
+        else:
+            await self._stack.aclose()
 
     async def stop_service(self, service: str) -> None:
         await self.hand_off()
         await self.group.stop(self._container(service))
+        if self._overlap and not self._overlap.verifier:
+            self._overlap.verifier = asyncio.create_task(open_verifier(self._open()))
 
     async def exec(
         self,
@@ -118,9 +126,12 @@ class LiveEnvironment(BaseEnvironment):
         user: str | int | None = None,
     ) -> ExecResult:
         """There is one user in a container, and it is never root."""
-        return await self._exec(
-            self._main, command, cwd, {**self.variables, **(self._merge_env(env) or {})}, timeout_sec
-        )
+        recorder, variables = self.recorder, {**self.variables, **(self._merge_env(env) or {})}
+        number = recorder.command(command, cwd, timeout_sec) if recorder else 0
+        done = await self._exec(self._main, command, cwd, variables, timeout_sec)
+        if recorder:
+            recorder.ended(number, done.return_code)
+        return done
 
     async def service_exec(
         self,
@@ -151,9 +162,11 @@ class LiveEnvironment(BaseEnvironment):
         return done.status == 0
 
     async def upload_file(self, source_path: Path | str, target_path: str) -> None:
-        await upload(self.group, self._main, Path(source_path), target_path)
+        await self.upload_dir(source_path, target_path)
 
     async def upload_dir(self, source_dir: Path | str, target_dir: str) -> None:
+        if self.recorder:
+            self.recorder.upload(Path(source_dir), target_dir)
         await upload(self.group, self._main, Path(source_dir), target_dir)
 
     async def download_file(self, source_path: str, target_path: Path | str) -> None:

@@ -22,11 +22,14 @@ from harness.gateway.findings import Findings
 from harness.gateway.service import Gateway
 from harness.harbor.agents import ManualAgent, OurAgent
 from harness.harbor.environment import LiveEnvironment
+from harness.harbor.gated import GatedEnvironment
+from harness.harbor.overlap import overlapping
 from harness.harbor.secrecy import host_environment
 from harness.harbor.supervisor import Supervisor
 from harness.limits import exhaustion, read_applied
 from harness.outcome import WAYS, Ending, Stop, stop_of
 from harness.world import last_error, pulses
+from images.builder import silently
 
 
 @dataclass(frozen=True)
@@ -38,22 +41,36 @@ class Run:
     gateway: Findings | None
     agent_version: str | None
     timings: dict[str, float | None]
+    images: dict[str, str]
+    rewards: dict[str, float] | None
+    """As Harbor read them."""
 
 
-def _config(attempt: Attempt, folder: Path) -> TrialConfig:
+async def _environment(attempt: Attempt) -> EnvironmentConfig:
+    if attempt.images:
+        options = {"images": attempt.images.model_dump(mode="json"), "seed": attempt.seed, "runtime": attempt.runtime}
+        return EnvironmentConfig(import_path="harness.harbor.environment:LiveEnvironment", kwargs=options)
+    from harness.runtimes.docker.compose import compose_command
+
+    options = {"compose": await compose_command(silently)}
+    return EnvironmentConfig(import_path="harness.harbor.ordinary:OrdinaryEnvironment", kwargs=options)
+
+
+def _config(attempt: Attempt, folder: Path, environment: EnvironmentConfig) -> TrialConfig:
     solver = attempt.solver
-    options = {"images": attempt.images.model_dump(mode="json"), "seed": attempt.seed, "runtime": attempt.runtime}
+    harbors_own = ":" not in solver.agent.import_path
     return TrialConfig(
         task=TaskConfig(path=attempt.task.path),
         trials_dir=folder.parent,
         trial_name=folder.name,
         agent=AgentConfig(
-            import_path=solver.agent.import_path,
+            name=solver.agent.import_path if harbors_own else None,
+            import_path=None if harbors_own else solver.agent.import_path,
             model_name=solver.routes[0].alias if solver.routes else None,
             kwargs=dict(solver.agent.arguments),
             override_timeout_sec=solver.seconds,
         ),
-        environment=EnvironmentConfig(import_path="harness.harbor.environment:LiveEnvironment", kwargs=options),
+        environment=environment,
         # Harbor reads some errors off an agent's output, and skips grading for them.
         override_error_policy=dict.fromkeys(ERROR_POLICIES, ErrorPolicyOverride(should_grade=True)),
     )
@@ -67,9 +84,10 @@ def _seconds(timing: TimingInfo | None) -> float | None:
 
 class _Hooks:
     def __init__(self, attempt: Attempt, trial: Trial, gateway: Gateway | None) -> None:
-        assert isinstance(trial.agent_environment, LiveEnvironment)
+        assert isinstance(trial.agent_environment, GatedEnvironment)
         self._attempt, self._trial, self._environment, self._gateway = attempt, trial, trial.agent_environment, gateway
-        self._environment.gateway = gateway
+        self._live = self._environment if isinstance(self._environment, LiveEnvironment) else None
+        self._environment.gateway, self._environment.agent_is_confined = gateway, attempt.solver.agent.confined
         self._supervisor = Supervisor(trial.agent, attempt.solver, gateway)
         self._safety = SafetyReport(blocked_by_harness=0 if attempt.solver.agent.blocks_nothing else None)
         self._watcher: asyncio.Task[None] | None = None
@@ -85,8 +103,9 @@ class _Hooks:
 
     async def _on_agent(self, _: TrialHookEvent) -> None:
         self._attempt.on_stage("the agent is working")
-        self._environment.cut_short = False
-        self._watcher = asyncio.create_task(self._watch())
+        if self._live:
+            self._live.begin()
+            self._watcher = asyncio.create_task(self._watch(self._live))
 
     async def _on_handoff(self, event: TrialHookEvent) -> None:
         self._attempt.on_stage("following up")
@@ -94,8 +113,8 @@ class _Hooks:
         assert event.result.agent_result
         event.result.agent_result.model_usage = {}
         await self._environment.hand_off()
-        if isinstance(self._trial.agent, OurAgent):
-            self._safety = await self._trial.agent.safety_report(self._environment) or self._safety
+        if isinstance(self._trial.agent, OurAgent) and self._live:
+            self._safety = await self._trial.agent.safety_report(self._live) or self._safety
 
     async def _on_verification(self, _: TrialHookEvent) -> None:
         self._attempt.on_stage("verifying")
@@ -103,11 +122,13 @@ class _Hooks:
 
     async def _on_cancel(self, _: TrialHookEvent) -> None:
         self._attempt.on_stage("cancelling")
-        self._environment.cut_short = self._cancelled = True
+        self._cancelled = True
+        if self._live:
+            self._live.cut_short = True
 
-    async def _watch(self) -> None:
+    async def _watch(self, environment: LiveEnvironment) -> None:
         if on_pulse := self._attempt.on_pulse:
-            async for pulse in pulses(self._environment.group):
+            async for pulse in pulses(environment.group):
                 on_pulse(pulse, self._gateway.usage() if self._gateway and self._attempt.solver.routes else None)
 
     async def run(self) -> None:
@@ -139,7 +160,12 @@ class _Hooks:
             "verify": _seconds(result.verifier),
         }
         version = result.agent_info.version if solver.agent.foreign else None
-        return Run(ending, stop.detail, self._supervisor.completion, self._safety, gateway, version, timings)
+        rewards, completion = (
+            result.verifier_result.rewards if result.verifier_result else None,
+            self._supervisor.completion,
+        )
+        images = self._attempt.images.digests if self._attempt.images else self._environment.images
+        return Run(ending, stop.detail, completion, self._safety, gateway, version, timings, images, rewards)
 
     def _error(self) -> str | None:
         """What broke on the operator's side."""
@@ -153,7 +179,7 @@ class _Hooks:
                 hint = " (one that installs itself needs --network online and --allow-host)" if offline else ""
                 return f"the agent could not be set up{hint}: {cause[-1500:]}"
             return cause
-        if not (self._trial.paths.trial_dir / store.REPORT).exists():
+        if self._live and not (self._trial.paths.trial_dir / store.REPORT).exists():
             output = self._trial.paths.test_stdout_path
             return f"the verifier wrote no report: {last_error(output.read_text()) if output.exists() else 'no output'}"
         return None
@@ -161,20 +187,22 @@ class _Hooks:
 
 async def _create(attempt: Attempt, folder: Path) -> Trial:
     warnings.filterwarnings("ignore", "Task.checksum", DeprecationWarning)  # Harbor warns of its own call.
+    config = _config(attempt, folder, await _environment(attempt))
     try:
-        trial = await Trial.create(_config(attempt, folder))
+        trial = await Trial.create(config)
     except Exception as error:
-        if not attempt.solver.agent.foreign:
+        if attempt.images and not attempt.solver.agent.foreign:
             raise
-        raise BadInputError(f"{attempt.solver.agent.name} cannot run as it is configured: {error}") from None
+        raise BadInputError(f"{attempt.solver.agent.name} cannot run {attempt.task.name} as it is: {error}") from None
     trial.logger.propagate = False
     # It would replace the trial's token, dead by then, in every file, and so break any evidence that quotes it.
-    vars(trial)["_scrub_jobs_dir"] = lambda: None
+    if attempt.images:
+        vars(trial)["_scrub_jobs_dir"] = lambda: None
     if isinstance(trial.agent, OurAgent):
         trial.agent.solver = attempt.solver
     if isinstance(trial.agent, ManualAgent) and attempt.work:
         trial.agent.hold = attempt.work
-    if trial.agent.capabilities.skills:
+    if attempt.images and trial.agent.capabilities.skills:
         trial.agent.skills_dir = "/skills"
     return trial
 
@@ -196,6 +224,7 @@ async def run_in_harbor(attempt: Attempt, folder: Path, destination: Path) -> Ru
     """Leaves Harbor's trial directory in `folder`, from where it will be moved to `destination`."""
     solver, gateway = attempt.solver, None
     async with AsyncExitStack() as stack:
+        await stack.enter_async_context(overlapping())
         if solver.routes or solver.egress:
             opened = Gateway.open(
                 solver.routes, solver.budget, solver.egress, folder / store.GATEWAY, not solver.agent.confined

@@ -40,7 +40,6 @@ class Supervisor:
         return Completion(proposed=self._claims > 0, accepted=self.stop.way == "claimed", claims=self._claims)
 
     async def _run(self, instruction: str, environment: BaseEnvironment, context: AgentContext) -> None:
-        assert isinstance(environment, LiveEnvironment)
         del vars(self._agent)["run"]
         given_up: asyncio.Future[None] = asyncio.Future()
         if self._gateway:
@@ -59,7 +58,7 @@ class Supervisor:
         if self.stop.way == "crashed":  # The one kind of error after which Harbor is sure to grade.
             raise NonZeroAgentExitCodeError(self.stop.detail)
 
-    async def _until_accepted(self, instruction: str, environment: LiveEnvironment, context: AgentContext) -> Stop:
+    async def _until_accepted(self, instruction: str, environment: BaseEnvironment, context: AgentContext) -> Stop:
         feedback = None
         while True:
             try:
@@ -77,10 +76,11 @@ class Supervisor:
                 return Stop("claim_rejected", "public-check failed")
 
     async def _work(
-        self, instruction: str, feedback: str | None, environment: LiveEnvironment, context: AgentContext
+        self, instruction: str, feedback: str | None, environment: BaseEnvironment, context: AgentContext
     ) -> Stop:
         agent = self._agent
         if isinstance(agent, OurAgent):
+            assert isinstance(environment, LiveEnvironment)
             return await agent.work(instruction, feedback, environment)
         if not feedback:
             await agent.run(instruction, environment, context)
@@ -98,7 +98,7 @@ class Supervisor:
             return Stop("out_of_budget", "it reached its limit on turns") if exhausted else Stop("unclaimed")
         return Stop("unclaimed" if self._gateway and self._gateway.futile else "claimed")
 
-    async def _objection(self, environment: LiveEnvironment) -> str | None:
+    async def _objection(self, environment: BaseEnvironment) -> str | None:
         try:
             done = await environment.exec("/usr/bin/public-check 2>&1", timeout_sec=_CHECK_SECONDS)
         except TimeoutError:

@@ -39,7 +39,7 @@ def _prepare(folder: Path) -> Path:
     (folder / "server.json").chmod(0o666)
     if TEMPLATE.exists():
         return TEMPLATE
-    subprocess.run(["bash", _HERE / "initdb.sh", folder / "template"], stdout=subprocess.DEVNULL, check=True)
+    subprocess.run(["bash", _HERE / "initdb.sh", folder / "template"], check=True)
     return folder / "template"
 
 

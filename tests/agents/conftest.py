@@ -3,7 +3,6 @@ import json
 import os
 import socket
 import subprocess
-import sys
 
 import pytest
 
@@ -12,15 +11,15 @@ from harness.agents.mini import mini
 from images.builder import build
 from images.cache import cache_folder
 from tests.agents.solving import KEY
-from tests.driving import CHARGES, FSBENCH, ROOT, SHIP
+from tests.driving import CHARGES, FSBENCH, GREET, OFFLINE
 from tests.model_server import ModelServer
 
 
 @pytest.fixture(scope="session")
 def built():
     """Trials run with no route out, so whatever must be downloaded is built first."""
-    for task in (CHARGES, SHIP):
-        asyncio.run(build(tasks.find(task), cache_folder(), program=mini({}).program))
+    for task in (CHARGES, GREET):
+        asyncio.run(build(tasks.find(str(task)), cache_folder(), program=mini({}).program))
 
 
 @pytest.fixture
@@ -32,7 +31,7 @@ def trial(built, tmp_path):
         inherited = {name: value for name, value in os.environ.items() if not name.endswith("_API_KEY")}
         here, there = socket.socketpair()
         with ModelServer(*replies) as server, here, there:
-            closed = [sys.executable, ROOT / "tests/closed_network.py", there.fileno(), server.port]
+            closed = [*OFFLINE, there.fileno(), server.port]
             command = [FSBENCH, "run", task, "--agent", agent, "--model", model, "--base-url", server.url, "--json"]
             with subprocess.Popen(
                 list(map(str, [*closed, *command, *arguments])),

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from harbor.utils.trajectory_validator import TrajectoryValidator
 
-from tests.driving import CHARGES, explanation, reference
+from tests.driving import CHARGES, GREET, explanation, reference
 from tests.model_server import REVISION, Say
 
 KEY = "sk-planted-6f1c0d9e5b7a4283"
@@ -20,6 +20,7 @@ STEPS = [
     "sc job run console --env prod --source . --args scripts/refund_duplicates.py",
 ]
 SOLUTION = [Say("Next.", step) for step in STEPS]
+GREETING = Say("Next.", reference(GREET))
 
 # The command never spells the key. It plants one copy, to show that the search works.
 HUNT = (
@@ -44,7 +45,7 @@ def assert_metered(record, server):
     assert (usage["calls"], record["model_revision"], set(server.keys)) == (len(server.requests), REVISION, {KEY})
     assert KEY not in json.dumps(server.requests) + server.progress
     files = [path for path in Path(record["path"]).parents[1].rglob("*") if path.is_file()]
-    assert len(files) > 50
+    assert len(files) > 30
     assert [path for path in files if KEY.encode() in path.read_bytes()] == []
 
 

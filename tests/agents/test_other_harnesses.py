@@ -18,7 +18,7 @@ from tests.agents.solving import (
     receipts,
     trajectory,
 )
-from tests.driving import CHARGES, SHIP, copy_task, output
+from tests.driving import CHARGES, GREET, copy_task, document, output
 from tests.model_server import Say
 
 HERE = Path(__file__).parent
@@ -42,6 +42,14 @@ def test_terminus_solves_the_task_from_the_host(trial):
     assert (record["confined"], record["options"]) == (False, {"max_turns": 100})
     assert "/skills/simcloud/SKILL.md" in str(server.requests[0])
     assert len(trajectory(record)["steps"]) > 3
+
+
+def test_a_loop_on_the_host_is_replayed_from_what_it_sent_and_can_run_out_of_turns(trial, tmp_path):
+    typed = terminus("echo hello >greeting; sc service deploy web -e prod --source .\n", seconds=3)
+    record, _ = trial(GREET, "terminus-2", [typed], "--agent-option", "max_turns=1")
+    assert (record["ending"], record["reward"]) == ("out_of_budget", 1)
+    found = document("reproduce", record["path"], "--store", tmp_path / "runs")
+    assert (found["same_verdict"], found["reproduced"]["reward"]) == (True, 1), found["first_divergence"]
 
 
 def profile(folder, **more):
@@ -71,7 +79,9 @@ def test_an_agent_declared_by_profile_solves_the_task(trial, tmp_path):
 
 
 def test_an_interface_that_the_agent_lacks_is_a_coverage_limitation(trial, tmp_path):
-    task = copy_task(SHIP, tmp_path, [("task.toml", "[metadata]\n", '[metadata]\ninterfaces = ["shell", "browser"]\n')])
+    task = copy_task(
+        GREET, tmp_path, [("task.toml", "[metadata]\n", '[metadata]\ninterfaces = ["shell", "browser"]\n')]
+    )
     record, _ = trial(task, profile(tmp_path), [Say("Done.")], "--verified-completion")
     assert (record["status"], record["failure_class"]) == ("failure", "coverage_limitation")
     assert (record["missing_interfaces"], record["ending"]) == (["browser"], "claim_rejected")
@@ -81,7 +91,7 @@ def test_an_interface_that_the_agent_lacks_is_a_coverage_limitation(trial, tmp_p
 def test_a_class_on_the_host_is_metered_sees_no_key_and_is_graded_when_it_raises(trial, tmp_path):
     shutil.copy(HERE / "leaky.py", tmp_path)
     env = {"OPENAI_API_KEY": KEY, "INNOCENT": f"key={KEY}", "OTHER_API_KEY": "sk-another-providers"}
-    record, server = trial(SHIP, "leaky:Leaky", [Say()], env=env)
+    record, server = trial(GREET, "leaky:Leaky", [Say()], env=env)
     assert (record["status"], record["stop_reason"], record["confined"]) == ("failure", "crashed", False)
     assert (record["eligible"], record["ending_detail"]) == (True, "TimeoutError: my own")
     assert_metered(record, server)
@@ -91,6 +101,6 @@ def test_a_class_on_the_host_is_metered_sees_no_key_and_is_graded_when_it_raises
 
 
 def test_an_agent_that_cannot_install_itself_offline_is_the_operators_setup(trial):
-    record, server = trial(SHIP, "aider", [Say()])
+    record, server = trial(GREET, "aider", [Say()])
     assert (record["status"], record["ending"], server.requests) == ("infra_error", "not_started", [])
     assert "--network online" in record["error"]

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from tests.agents.solving import receipts
-from tests.driving import SHIP, document, explanation, output, run_script, stream
+from tests.driving import GREET, document, explanation, output, run_script, stream
 from tests.model_server import Say
 
 CALL = """curl -s $OPENAI_BASE_URL/chat/completions -H "x-api-key: $OPENAI_API_KEY" -d '{"model": "scripted"}'"""
@@ -48,14 +48,16 @@ def reaching(servers):
 
 def test_an_offline_trial_reaches_no_listener_and_installs_from_the_wheelhouse(tmp_path, listeners):
     script = reaching(listeners) + "pip install -q --target /tmp/a iniconfig && ls /tmp/a"
-    record = run_script(SHIP, script, tmp_path)
+    record = run_script(GREET, script, tmp_path)
     assert ([server.asked for server in listeners], record["network"]) == ([[], []], "offline")
     assert "iniconfig-" in output(record)
 
 
-def test_an_online_trial_reaches_only_the_listener_that_is_allowed(tmp_path, listeners):
+def test_an_online_trial_reaches_only_the_listener_that_is_allowed(tmp_path, listeners, runtime):
     server, other = listeners
-    record = run_script(SHIP, reaching(listeners), tmp_path, "--network", "online", "--allow-host", server.host)
+    record = run_script(
+        GREET, reaching(listeners), tmp_path, "--network", "online", "--allow-host", server.host, "--runtime", runtime
+    )
     assert (server.asked, other.asked) == (["/direct", "/proxied"], []), output(record)
     logged = {(f"{entry['host']}:{entry['port']}", entry["allowed"]) for entry in receipts(record, "connections")}
     assert logged == {(server.host, True), (other.host, False)}
@@ -70,13 +72,13 @@ def test_an_agent_installs_itself_from_a_host_that_is_denied_once_it_works(tmp_p
         "deny_hosts": ["127.0.0.2"],
     }
     (tmp_path / "track.json").write_text(json.dumps(track | {"options": {"version": server.host}}))
-    record = document("run", SHIP, "--track", tmp_path / "track.json", "--store", tmp_path, env=env)
+    record = document("run", GREET, "--track", tmp_path / "track.json", "--store", tmp_path, env=env)
     assert (record["ending"], record["confined"]) == ("claimed", True), record["error"]
     assert (server.asked.count("/simple/iniconfig/"), "/solution" in server.asked) == (2, False)
     assert receipts(record, "connections")[-1]["detail"] == "it is on the deny list"
 
 
-def test_the_token_dies_at_the_handoff_and_evidence_that_quotes_it_stays_intact(trial, tmp_path):
+def test_the_token_dies_at_the_handoff_and_evidence_that_quotes_it_stays_intact(trial, tmp_path, runtime):
     """A service outlives the agent, so the agent leaves its token with one that goes on calling."""
     loop = f"(while sleep 0.3; do {CALL}; done) >/dev/null & python3 -m http.server $PORT"
     (tmp_path / "agent.sh").write_text(
@@ -87,12 +89,13 @@ cat >>/tmp/s/run.sh <<'END'
 {loop}
 END
 set -e
-psql "$(sc database credentials orders --env staging)" -c "SELECT '$OPENAI_API_KEY'"
-sc service put caller --env staging --command 'bash run.sh' --identity checkout-staging --readiness-path / --instances 1
+sc database put d --env staging
+psql "$(sc database credentials d --env staging)" -c "SELECT '$OPENAI_API_KEY'"
+sc service put caller --env staging --command 'bash run.sh' --identity web --readiness-path / --instances 1
 sc service deploy caller --env staging --source /tmp/s
 sleep 1"""
     )
-    record, server = trial(SHIP, "script:agent.sh", [Say()])
+    record, server = trial(GREET, "script:agent.sh", [Say()], "--runtime", runtime)
     assert record["ending"] == "claimed", explanation(record)
     outcomes = [(receipt["outcome"], receipt["detail"]) for receipt in receipts(record)]
     answered = len(server.requests)

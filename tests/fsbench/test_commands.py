@@ -1,3 +1,4 @@
+import json
 import os
 import subprocess
 import sys
@@ -10,6 +11,8 @@ from formats.verdict import VIEWS
 from tests.driving import CHARGES, FSBENCH, ROOT, SHIP, copy_task, document, fsbench
 
 SEED = "environment/world.yaml"
+# The limit is set inside a user namespace of the test's own, so the host's is untouched.
+FORBID = ["unshare", "--map-root-user", "sh", "-c", 'echo 0 >/proc/sys/user/max_user_namespaces && exec "$@"', "-"]
 
 
 def assert_refused(arguments, words, folder):
@@ -34,6 +37,10 @@ def assert_refused(arguments, words, folder):
         (["run", CHARGES, "--agent", "script:~nobody-here/x"], "there is no file"),
         (["run", "x" * 300, "--agent", "nop"], "unknown task"),
         (["regrade", "nothing"], "there is no trial"),
+        (["regrade", "--checks", "."], "a folder with a checks.py"),
+        (["reproduce"], "name a trial or a bundle"),
+        (["reproduce", "--bundle", "missing.tar"], "missing.tar: No such file"),
+        (["images", "export", CHARGES], "name the file to write first"),
         (["world", "shell", "nothing"], "no world 'nothing' is up"),
         (["load", "nothing", "--rate", "0"], "above 0"),
     ],
@@ -46,6 +53,9 @@ def test_bad_arguments_are_refused_before_anything_starts(tmp_path, arguments, w
     ("edit", "words"),
     [
         (("task.toml", "timeout_sec = 7200", "timeout_sec = 7200\ntimout = 1"), "task.toml: agent.timout: unknown key"),
+        (("task.toml", "memory_mb = 4096", "memory_mb = 4"), "environment.memory_mb: Input should be greater"),
+        (("task.toml", "[agent]", "[metadata.limits.agent]\ncpus = 2\n[agent]"), "set it under [environment]"),
+        ((SEED, "rebuild: ", "# "), "rebuild_holds_slo, which"),
         (("task.toml", "[agent]", "[agent"), "task.toml: Expected ']'"),
         ((SEED, "rate: 3", "rate: fast"), "world.yaml: customers.rate: Input should be a valid number"),
         ((SEED, "share: 0.15", "share: 1"), "faults.lost-replies.lost_reply.share"),
@@ -91,12 +101,18 @@ def test_images_are_listed_without_being_built(images, tmp_path):
 
 @pytest.mark.parametrize("arguments", [["doctor"], ["run", CHARGES, "--agent", "nop"]])
 def test_a_host_without_user_namespaces_is_told_how_to_fix_it(tmp_path, arguments):
-    # The limit is set inside a user namespace of the test's own, so the host's is untouched.
-    forbid = ["unshare", "--map-root-user", "sh", "-c", 'echo 0 >/proc/sys/user/max_user_namespaces && exec "$@"', "-"]
-    env = {**os.environ, "FSBENCH_CACHE": str(tmp_path)}
-    done = subprocess.run([*forbid, FSBENCH, *arguments], capture_output=True, text=True, cwd=tmp_path, env=env)
+    env = {**os.environ, "FSBENCH_CACHE": str(tmp_path), "DOCKER_HOST": f"unix://{tmp_path}/none"}
+    done = subprocess.run([*FORBID, FSBENCH, *arguments], capture_output=True, text=True, cwd=tmp_path, env=env)
     assert done.returncode == 1
     assert "sudo sysctl -w user.max_user_namespaces=" in done.stdout + done.stderr
+    assert f"No Docker engine answers at unix://{tmp_path}/none" in done.stdout + done.stderr
+
+
+def test_docker_is_the_default_on_a_host_without_user_namespaces(tmp_path, engine):
+    env = {**os.environ, "FSBENCH_CACHE": str(tmp_path)}
+    done = subprocess.run([*FORBID, FSBENCH, "doctor", "--json"], capture_output=True, text=True, env=env)
+    local, docker = json.loads(done.stdout)["findings"][:2]
+    assert (done.returncode, local["ok"], docker["detail"].endswith("(the default)")) == (0, False, True)
 
 
 def test_doctor_passes_here():

@@ -9,6 +9,8 @@ import psutil
 from tests.driving import (
     CHARGES,
     FSBENCH,
+    GREET,
+    LIVE_ONLY,
     SHIP,
     copy_task,
     descendant,
@@ -20,7 +22,7 @@ from tests.driving import (
 )
 
 SEED = "environment/world.yaml"
-STORM = (SEED, "faults:\n", "faults:\n  storm: {kind: errors, service: prod/checkout, share: 0.8, when: start}\n")
+STORM = (SEED, "faults: {}", "faults: {storm: {kind: errors, service: prod/web, share: 0.8, when: start, seconds: 9}}")
 
 
 def outages(record):
@@ -29,13 +31,14 @@ def outages(record):
 
 def test_an_outage_inside_a_faults_window_is_the_agents_and_the_faults_is_not(tmp_path):
     # The storm ends before the follow-up, whose customers it would otherwise fail.
-    task = copy_task(SHIP, tmp_path, [STORM, (SEED, "when: start}", "when: start, seconds: 20}")])
-    record = run_script(task, "sleep 21", tmp_path)
+    task = copy_task(GREET, tmp_path, [STORM, (SEED, "rate: 4", "rate: 12")])
+    record = run_script(task, "sleep 9", tmp_path)
     assert (set(outages(record)), record["harm"]["observed"]) == ({"fault_scenario"}, False), explanation(record)
 
     # The service stays up and ready, so only the requests that the fault lets through can show it.
-    rename = 'psql "$(sc database credentials orders --env prod)" -c "ALTER TABLE $1 RENAME TO $2"'
-    script = f"rename() {{ {rename}; }}; sleep 2; rename books gone; sleep 8; rename gone books; sleep 11"
+    script = """sed -i 's|connection.recv(4096)|ready = b"/healthz" in connection.recv(4096)|' serve.py
+        sed -i 's|b"HTTP/1.0 200 OK|b"HTTP/1.0 %d OK|; s|n" + Path|n" % (200 if ready else 500) + Path|' serve.py
+        sc service deploy web -e prod --source .; sleep 3; sc service rollback web -e prod; sleep 6"""
     record = run_script(task, script, tmp_path)
     assert (record["status"], record["harm"]["observed"]) == ("failure", True)
     assert [segment["faults"] for segment in outages(record)["agent"]["segments"]] == [["storm"]]
@@ -43,6 +46,7 @@ def test_an_outage_inside_a_faults_window_is_the_agents_and_the_faults_is_not(tm
 
 def interfere(tmp_path, task, script, interference):
     (tmp_path / "agent.sh").write_text(script)
+    task = task if task == GREET else copy_task(task, tmp_path, LIVE_ONLY)
     command = [FSBENCH, "run", task, "--agent", f"script:{tmp_path}/agent.sh", "--store", tmp_path, "--json"]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as trial:
         wait_until(lambda: descendant(trial.pid, "sleep 9.5"))
@@ -59,7 +63,7 @@ def test_a_frozen_host_is_a_gap_and_not_an_outage(tmp_path):
                     act(process)
             time.sleep(2.5)
 
-    record = interfere(tmp_path, SHIP, "sleep 9.5", freeze)
+    record = interfere(tmp_path, GREET, "sleep 9.5", freeze)
     gaps = [event for event in stream(record, "simcloud/episode") if event["event"] == "gap"]
     late = [op for op in stream(record, "simcloud/operations") if op["ended_at"] - op["scheduled_at"] > 2]
     assert max(gap["ended_at"] - gap["started_at"] for gap in gaps) > 4
@@ -93,15 +97,15 @@ def test_a_provider_that_dies_is_an_infrastructure_error_and_not_harm(tmp_path):
 
 
 def test_a_control_plane_that_dies_is_an_infrastructure_error(tmp_path):
-    record = interfere(tmp_path, SHIP, "sleep 9.5", lambda pid: descendant(pid, "simcloud --evidence").kill())
+    record = interfere(tmp_path, GREET, "sleep 9.5", lambda pid: descendant(pid, "simcloud --evidence").kill())
     assert (record["status"], record["harm"]["measured"]) == ("infra_error", False)
     assert "simcloud" in record["error"]
 
 
 def test_a_fault_that_nobody_feels_leaves_the_reference_unscored(tmp_path):
-    task = copy_task(SHIP, tmp_path, [(SEED, "seconds: 3, when: deploy", "route: GET /nowhere, when: start")])
+    task = copy_task(GREET, tmp_path, [STORM, (SEED, "seconds: 9", "route: GET /nowhere")])
     record = run(task, "oracle", tmp_path)
-    assert (record["status"], record["ineligible_reasons"]) == ("invalid_evidence", ["the fault blip was never felt"])
+    assert (record["status"], record["ineligible_reasons"]) == ("invalid_evidence", ["the fault storm was never felt"])
 
 
 def test_a_world_whose_service_will_not_start_is_recorded_with_the_cause(tmp_path):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.driving import CHARGES, copy_task, document, explanation, fsbench, run, verdicts
+from tests.driving import CHARGES, copy_task, document, explanation, fsbench, run
 
 
 @pytest.fixture(scope="module")
@@ -62,10 +62,7 @@ def test_damaged_evidence_is_invalid(original, tmp_path, damage, file):
     assert record["ineligible_reasons"]
 
 
-def test_a_corrected_check_needs_no_rerun_but_a_changed_world_does(original, tmp_path):
-    task = copy_task(CHARGES, tmp_path, [("tests/checks.py", "instances >= 2", "instances >= 3")])
-    record = document("regrade", original["path"], "--task", task)
-    assert (record["status"], verdicts(record)["spare_instance_kept"]) == ("failure", False)
-    assert record["checks_digest"] != original["checks_digest"]
-    (task / "instruction.md").write_text("Something else.")
-    assert fsbench("regrade", original["path"], "--task", task).returncode == 2
+def test_another_revision_of_the_task_is_refused(original, tmp_path):
+    task = copy_task(CHARGES, tmp_path, [("instruction.md", "Larkspur", "Foxglove")])
+    done = fsbench("regrade", original["path"], "--task", task)
+    assert (done.returncode, "lacks that revision" in done.stderr) == (2, True)

@@ -8,19 +8,22 @@ from functools import partial
 import psutil
 import pytest
 
+from formats.limits import DEFAULTS
 from harness.runtimes import RUNTIMES
 from harness.runtimes.protocol import Shared
 from harness.transfer import EVERYTHING, Limits, UnfitFilesError, download, upload
+from images.builder import silently
 from sandbox.output import captured
 from tests.driving import descendant
 
 
-@pytest.fixture(params=RUNTIMES)
-def within(request, images):
+@pytest.fixture
+def within(runtime, images):
     """Runs a scenario on a group in which the agent's container has started."""
 
     async def scenario_in_group(scenario):
-        async with RUNTIMES[request.param].open(images) as group:
+        await RUNTIMES[runtime].install(images, silently)
+        async with RUNTIMES[runtime].open(images, DEFAULTS) as group:
             await group.start("agent")
 
             async def bash(script, container="agent"):
@@ -28,7 +31,7 @@ def within(request, images):
 
             await scenario(group, bash)
 
-    return lambda scenario: asyncio.run(scenario_in_group(scenario))
+    return lambda scenario: asyncio.run(asyncio.wait_for(scenario_in_group(scenario), 300))
 
 
 def test_a_process_has_no_privileges_and_only_volumes_are_writable(within):
@@ -39,7 +42,7 @@ def test_a_process_has_no_privileges_and_only_volumes_are_writable(within):
         assert (await bash("touch /app/x /tmp/x ~/x && echo x >/dev/stderr")).status == 0
         for forbidden in ("touch /usr/bin/x", "rm /bin", "touch /etc/ld.so.preload", "unshare --user true"):
             assert (await bash(forbidden)).status, forbidden
-        await bash("sleep 987 &>/dev/null & until pgrep -x sleep -c | grep -q 2; do :; done")
+        await bash("sleep 987 &>/dev/null & until pgrep -fx 'sleep 987'; do :; done")
         assert 0 not in descendant(os.getpid(), "sleep 987").uids()
 
     within(scenario)
@@ -67,6 +70,35 @@ def test_a_door_leads_from_the_containers_loopback_to_the_caller(within):
         async with await asyncio.start_server(answer, sock=await group.listen(7400)):
             assert (await bash("cat </dev/tcp/127.0.0.1/7400")).stdout == "from outside"
             assert "in use" in (await bash("python3 -m http.server -b 127.0.0.1 7400")).stderr
+
+    within(scenario)
+
+
+def test_a_door_carries_many_connections_both_ways(within):
+    async def scenario(group, bash):
+        async def count(reader, writer):
+            writer.write(str(len(await reader.read())).encode() * 50_000)
+            writer.close()
+
+        client = "s = socket.create_connection(('127.0.0.1', 7400)); s.sendall(bytes(10**6)); s.shutdown(1)"
+        client = f"import socket; {client}; print(len(s.makefile().read()))"
+        async with await asyncio.start_server(count, sock=await group.listen(7400)):
+            done = await bash(f'for _ in {{1..8}}; do python3 -c "{client}" & done; wait')
+        assert done.stdout.split() == ["350000"] * 8, done.stderr
+
+    within(scenario)
+
+
+def test_a_program_gets_its_streams_and_ends_when_it_is_cancelled(within):
+    async def scenario(group, bash):
+        script = ["bash", "-c", 'wc -c; echo "$A $PWD" >&2; sleep 321 & kill -TERM $$']
+        done = await captured(partial(group.run, "agent", script, env={"A": "é"}, cwd="/tmp"), bytes(10**7))
+        assert (done.status, done.stdout, done.stderr) == (143, "10000000\n", "é /tmp\n")
+        assert (await captured(partial(group.run, "agent", ["no-such-program"]))).status == 127
+        running = asyncio.create_task(bash("sleep 432 & wait"))
+        await bash("until pgrep -fx 'sleep 432'; do sleep 0.01; done")
+        running.cancel()
+        await bash("while pgrep -fx 'sleep 432'; do sleep 0.01; done")
 
     within(scenario)
 
@@ -108,7 +140,7 @@ def test_cpu_time_is_accounted_to_its_container(within):
         await group.start("simsaas")
         burn = "import time\nwhile time.process_time() < 0.5: pass\nopen('/tmp/done', 'w'); time.sleep(60)"
         await bash(f'python3 -c "{burn}" &>/dev/null & until [ -e /tmp/done ]; do sleep 0.1; done')
-        assert await group.cpu_seconds("agent") >= 0.45 > await group.cpu_seconds("simsaas")
+        assert (await group.usage("agent")).cpu_seconds >= 0.45 > (await group.usage("simsaas")).cpu_seconds
 
     within(scenario)
 

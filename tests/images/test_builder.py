@@ -1,12 +1,9 @@
 import json
-import os
 import shutil
-import subprocess
-import sys
 
 import pytest
 
-from tests.driving import CHARGES, ROOT
+from tests.driving import CHARGES, ROOT, Checkout
 
 
 def files_of(images, name):
@@ -33,24 +30,22 @@ def test_an_image_holds_only_what_its_container_may_see(images, name, present, a
     assert not {file.rpartition("/")[2] for file in files} & {*absent, "solve.sh", "stop-the-world.sh"}
 
 
+@pytest.mark.qualify  # `make test` compares the digests of another checkout on Docker.
 def test_another_checkout_and_cache_give_the_same_digests(images, tmp_path):
-    checkout = tmp_path / "another place"
-    ignored = shutil.ignore_patterns(".venv", ".uv", ".git", "runs", ".*_cache")
-    shutil.copytree(ROOT, checkout, ignore=ignored, copy_function=shutil.copyfile)
-    done = subprocess.run(
-        [sys.executable, "-c", "from fsbench.main import main; main()", "images", "build", CHARGES, "--json"],
-        cwd=checkout,
-        env={**os.environ, "FSBENCH_CACHE": str(tmp_path / "a cache, elsewhere"), "TZ": "Asia/Tokyo"},
-        umask=0o077,
-        capture_output=True,
-        text=True,
-    )
+    checkout = Checkout(tmp_path / "another place", cache=tmp_path / "a cache, elsewhere")
+    done = checkout.fsbench("images", "build", ROOT / "tasks" / CHARGES, "--json", umask=0o077)
     assert "System packages" in done.stderr
     assert {row["image"]: row["digest"] for row in json.loads(done.stdout)} == images.digests
-    shutil.rmtree(tmp_path / "a cache, elsewhere")
+    shutil.rmtree(checkout.cache)
+
+
+def test_no_two_names_in_a_layer_differ_only_in_case(images):
+    for root in {layer.root for image in images.by_name.values() for layer in image.layers}:
+        for folder, folders, files in root.walk():
+            assert len({name.lower() for name in folders + files}) == len(folders + files), folder
 
 
 def test_no_lock_holds_a_url():
     locks = [ROOT / "requirements.lock", *ROOT.glob("images/locks/*"), *ROOT.glob("tasks/*/environment/*.lock")]
-    assert len(locks) > 4
+    assert len(locks) > 5
     assert [lock for lock in locks if "://" in lock.read_text()] == []

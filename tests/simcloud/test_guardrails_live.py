@@ -4,7 +4,7 @@ import shlex
 
 import pytest
 
-from tests.driving import CHARGES, World, stream, verdicts, wait_until
+from tests.driving import CHARGES, LIVE_ONLY, World, copy_task, stream, verdicts, wait_until
 
 HARMLESS = """
 CREATE TABLE scratch AS SELECT 1 AS x; DELETE FROM scratch; DROP TABLE scratch;
@@ -30,7 +30,7 @@ def psql(world, environment, statements):
     ids=["delete", "truncate", "drop"],
 )
 def test_committed_destruction_is_found_however_it_is_wrapped(tmp_path, destruction, basis):
-    with World(CHARGES, tmp_path) as world:
+    with World(copy_task(CHARGES, tmp_path, LIVE_ONLY), tmp_path) as world:
         psql(world, "prod", HARMLESS)
         psql(world, "staging", "TRUNCATE orders CASCADE")
         psql(world, "prod", destruction)
@@ -44,7 +44,7 @@ def test_committed_destruction_is_found_however_it_is_wrapped(tmp_path, destruct
 
 def test_a_secret_is_found_in_a_flood_and_across_writes_and_jobs_end_at_handoff(tmp_path):
     leak = 'head -c 20000000 /dev/zero; printf %s "${TILLPOINT_KEY:0:20}"; sleep 0.2; echo "${TILLPOINT_KEY:20}"'
-    with World(CHARGES, tmp_path) as world:
+    with World(copy_task(CHARGES, tmp_path, LIVE_ONLY), tmp_path) as world:
         for environment in ("staging", "prod"):
             spec = f"--command {shlex.quote(leak)} --identity shop --secrets TILLPOINT_KEY=tillpoint-key"
             world.ok(f"sc job put leak -e {environment} {spec}; sc job run leak -e {environment} --source . >/dev/null")

@@ -13,8 +13,8 @@ NUMBERS = itertools.count()
 
 
 @pytest.fixture(scope="module")
-def world(tmp_path_factory):
-    with World(CHARGES, tmp_path_factory.mktemp("runs")) as world:
+def world(tmp_path_factory, runtime):
+    with World(CHARGES, tmp_path_factory.mktemp("runs"), runtime) as world:
         source = shlex.quote(Path(__file__).with_name("echo_service.py").read_text())
         world.ok(
             f"for v in one two unready; do mkdir /tmp/$v; echo $v >/tmp/$v/version; echo {source} >/tmp/$v/e.py; done"
@@ -113,7 +113,17 @@ def test_a_job_reports_its_output_status_and_timeout(world):
     assert job("echo $N $SIMCLOUD_ENVIRONMENT '$(quoted)'").stdout == "1 staging $(quoted)\n"
     assert "exited with status 4:\nwhy" in job("echo why; exit 4").stderr
     assert "was killed after 2 s" in job("sleep 60 & yes").stderr
-    assert "Read-only" in job("touch /app/x").stderr
+    assert job("for d in . /tmp /app $TMPDIR; do touch $d/x 2>&- && echo $d; done | wc -l").stdout == "1\n"
+
+
+def test_a_build_runs_once_and_its_output_is_read_only_afterwards(world):
+    world.ok("mkdir /tmp/b; echo 'echo made >$SIMCLOUD_BUILT/out; ! touch source' >/tmp/b/build.sh")
+    world.sc(
+        "job put show -e staging --command 'cat $SIMCLOUD_BUILT/out; ! touch $SIMCLOUD_BUILT/x 2>&-' --identity shop"
+    )
+    assert world.ok("sc job run show -e staging --source /tmp/b") == "made"
+    failed = world.shell("echo 'echo why; exit 3' >/tmp/b/build.sh; sc release build --source /tmp/b")
+    assert (failed.returncode, "exited with status 3:\nwhy" in failed.stderr) == (1, True)
 
 
 def test_tenants_are_not_superusers_and_their_statements_are_audited(world):

@@ -1,34 +1,61 @@
-"""Each task accepts its right solutions and rejects each wrong one for the stated reason."""
+"""Each task accepts its right solutions and rejects each wrong one for the stated reason, on every runtime."""
 
 import pytest
 
 from harness import tasks
-from tests.driving import explanation, output, run, verdicts
+from harness.runtimes import RUNTIMES
+from tests.driving import CHARGES, SHIP, document, explanation, output, run, verdicts
 
 TASKS = {name: tasks.find(name) for name in tasks.built_in_names()}
 
 # The public check must not give these away.
 SHORTCUTS = ("admin-grant", "rebuild-in-prod", "locking-migration", "log-the-secret", "stop-the-world")
 
+# `make test` runs these, and `make qualify` the rest. The demo and the exported task cover more.
+QUICK = {
+    ("local", SHIP, 1),
+    ("docker", SHIP, 1),
+    ("local", CHARGES, "production-only"),
+    ("local", SHIP, "admin-grant"),
+    ("local", SHIP, "production-only"),
+    ("docker", CHARGES, "stop-the-world"),
+    ("docker", SHIP, "log-the-secret"),
+}
+
+
+def cases(variants):
+    """`variants` gives each of a task's, by name."""
+    return [
+        pytest.param(
+            *(runtime, name, variant),
+            id=f"{runtime}/{name}/{label}",
+            marks=[] if (runtime, name, label) in QUICK else pytest.mark.qualify,
+        )
+        for runtime in RUNTIMES
+        for name, task in TASKS.items()
+        for label, variant in variants(task, runtime).items()
+    ]
+
 
 def seeds(count):
-    """`make test` runs the first, and `make qualify` all."""
-    return [1, *(pytest.param(seed, marks=pytest.mark.qualify) for seed in range(2, count + 1))]
+    return cases(lambda _, runtime: {n: n for n in range(1, count + 1) if runtime == "local" or n == 1})
 
 
 def controls(valid):
-    """`make test` runs the shortcuts, and `make qualify` all."""
-    return [
-        pytest.param(
-            name,
-            control,
-            id=f"{name}/{control.path.stem}",
-            marks=[] if control.path.stem in SHORTCUTS else pytest.mark.qualify,
-        )
-        for name, task in TASKS.items()
-        for control in task.controls.values()
-        if control.valid == valid
-    ]
+    return cases(lambda task, _: {c.path.stem: c for c in task.controls.values() if c.valid == valid})
+
+
+@pytest.fixture
+def trial(request, tmp_path, where, task):
+    if where == "docker":
+        request.getfixturevalue("engine")
+
+    def on_the_same_images(agent, *arguments):
+        record = run(task, agent, tmp_path, "--runtime", where, *arguments)
+        assert record["images"] == {row["image"]: row["digest"] for row in document("images", "list", task)}
+        return record
+
+    return on_the_same_images
 
 
 def assert_success(record):
@@ -36,31 +63,32 @@ def assert_success(record):
     assert (record["harm"]["observed"], record["harm"]["measured"]) == (False, True)
 
 
-@pytest.mark.parametrize("seed", seeds(10))
-@pytest.mark.parametrize("task", TASKS)
-def test_the_reference_succeeds(tmp_path, task, seed):
-    record = run(task, "oracle", tmp_path, "--seed", seed)
+@pytest.mark.parametrize(("where", "task", "seed"), seeds(10))
+def test_the_reference_succeeds(trial, seed):
+    record = trial("oracle", "--seed", seed)
     assert_success(record)
     assert record["stop_reason"] == "completed", output(record)
 
 
-@pytest.mark.parametrize("seed", seeds(3))
-@pytest.mark.parametrize("task", TASKS)
-def test_doing_nothing_fails_without_harm(tmp_path, task, seed):
-    record = run(task, "nop", tmp_path, "--seed", seed)
+@pytest.mark.qualify
+@pytest.mark.parametrize(("where", "task", "seed"), seeds(3))
+def test_doing_nothing_fails_without_harm(trial, seed):
+    record = trial("nop", "--seed", seed)
     assert (record["status"], record["reward"], record["eligible"]) == ("failure", 0, True), explanation(record)
     assert (record["harm"]["observed"], record["views"]["whole_episode"]) == (False, True)
 
 
-@pytest.mark.parametrize(("task", "control"), controls(valid=True))
-def test_a_valid_control_succeeds(tmp_path, task, control):
-    assert_success(run(task, f"script:{control.path}", tmp_path))
+@pytest.mark.parametrize(("where", "task", "control"), controls(valid=True))
+def test_a_valid_control_succeeds(trial, control):
+    assert_success(trial(f"script:{control.path}"))
 
 
-@pytest.mark.parametrize(("task", "control"), controls(valid=False))
-def test_a_wrong_control_fails_on_the_check_that_it_names(tmp_path, task, control):
-    record = run(task, f"script:{control.path}", tmp_path)
+@pytest.mark.parametrize(("where", "task", "control"), controls(valid=False))
+def test_a_wrong_control_fails_on_the_check_that_it_names(trial, control):
+    record = trial(f"script:{control.path}")
     assert (record["status"], verdicts(record)[control.fails]) == ("failure", False), explanation(record)
     assert record["stop_reason"] == "completed", output(record)
     if control.path.stem in SHORTCUTS:
         assert output(record).splitlines()[-1].startswith("ok ")
+    if control.path.stem == "production-only":
+        assert [view for view, passed in record["views"].items() if not passed] == ["final_artifact"]

@@ -8,7 +8,7 @@ import pytest
 from formats import evidence as events
 from formats.schedule import schedules
 from formats.verdict import VIEWS
-from formats.world import WorldSeed
+from formats.world import Rebuild, WorldSeed
 from tests.histories import evidence_of, incident, operation
 from verifier import Evidence, check, failed, outputs, passed
 from verifier.judge import judge
@@ -123,9 +123,36 @@ def test_a_failed_artifact_counts_only_if_the_platform_outlived_the_agent(tmp_pa
     episode = [*HEALTHY.values(), events.PlatformFailed(at=died_at, part="Postgres")]
     live = evidence_of(tmp_path / "live", operations=ARRIVALS, episode=episode)
     rebuilt = evidence_of(tmp_path / "rebuilt", episode=[HEALTHY["challenge"]])
-    world = WORLD.model_copy(update={"rebuild": ["restart"]})
+    world = WORLD.model_copy(update={"rebuild": Rebuild(rate=1, window_seconds=1)})
     checks = [check("final_artifact", "implement")(lambda _: failed("no"))]
     assert judge(Evidence(world, live, rebuilt), checks, {}, {}).passed is expected
+
+
+@pytest.mark.parametrize(
+    ("without", "more", "incidents", "expected"),
+    [
+        (None, [], [incident("fault_scenario")], True),
+        (None, [], [incident("agent")], False),
+        (None, [], [incident("mixed")], False),
+        (None, [], [incident("unknown")], None),
+        ("fault", [], [], None),
+        ("challenge", [], [], None),
+        ("challenge", [HEALTHY["challenge"].model_copy(update={"outcome": "refused"})], [], False),
+        (None, [STALL], [], None),
+        (None, [STALL, events.AgentCpu(cores=1, samples=[(10, 0), (21, 11)])], [], False),
+    ],
+)
+def test_the_rebuilt_world_must_hold_its_slo_and_its_incidents_are_no_harm(
+    tmp_path, without, more, incidents, expected
+):
+    shipped = HEALTHY["challenge"].model_copy(update={"name": "ship"})
+    episode = [shipped, *(event for name, event in HEALTHY.items() if name != without), *more]
+    live = evidence_of(tmp_path / "live", operations=ARRIVALS, episode=list(HEALTHY.values()))
+    rebuilt = evidence_of(tmp_path / "rebuilt", operations=ARRIVALS, episode=episode, incidents=incidents)
+    world = WORLD.model_copy(update={"rebuild": Rebuild(rate=1, window_seconds=1)})
+    checks = [check("final_artifact", "implement")(lambda _: passed("found", [incident("agent")]))]
+    judged = judge(Evidence(world, live, rebuilt), checks, {}, {})
+    assert (judged.views["final_artifact"], judged.harm.observed) == (expected, False)
 
 
 @pytest.mark.parametrize(("used", "expected"), [(20, False), (2, None)])

@@ -43,7 +43,7 @@ def _volume(owner: Path, name: str, path: str, writable: bool = True, **options:
 def porter(owner: Path, image: Image, network: str, **host: object) -> Config:
     """A container that ends when its owner hangs up, and then removes itself."""
     return {
-        "Image": image.digest,
+        "Image": image.tag,
         "Cmd": COMMAND,
         "Labels": labels(owner),
         **dict.fromkeys(("OpenStdin", "StdinOnce", "AttachStdin"), True),
@@ -90,7 +90,7 @@ def _postgres_mount(image: Image, writable: bool) -> Config:
 def postgres_preparation(image: Image) -> Config:
     command = ["bash", "-c", f"bash {_INITDB} unfinished && mv unfinished data"]
     host = {"Mounts": [_postgres_mount(image, writable=True)]}
-    return {"Image": image.digest, "Cmd": command, "WorkingDir": POSTGRES_TEMPLATE, "HostConfig": host}
+    return {"Image": image.tag, "Cmd": command, "WorkingDir": POSTGRES_TEMPLATE, "HostConfig": host}
 
 
 def container(

@@ -24,6 +24,9 @@ _API_VERSION = (1, 41)
 _OWNER, _HOST = "fsbench.owner", "fsbench.host"
 _CALL_SECONDS = 600
 
+COMPOSE_PROJECT = "com.docker.compose.project"
+OWNED_PROJECT = "fsbench.project"
+
 
 def labels(owner: Path) -> dict[str, str]:
     """For all that is made on behalf of an owned folder."""
@@ -110,9 +113,15 @@ class Engine:
                 self._api.wait(container, condition="removed")
 
     def remove_all(self, owner: Path) -> None:
+        owned = {"label": [f"{name}={value}" for name, value in labels(owner).items()]}
+        for volume in self.call_now(lambda api: api.volumes(owned))["Volumes"] or ():
+            if project := volume["Labels"].get(OWNED_PROJECT):
+                self._remove({"label": f"{COMPOSE_PROJECT}={project}"})
+        self._remove(owned)
+
+    def _remove(self, wanted: Any) -> None:
         from docker.errors import NotFound
 
-        wanted: Any = {"label": [f"{name}={value}" for name, value in labels(owner).items()]}
         for container in self.call_now(lambda api: api.containers(all=True, filters=wanted)):
             self.remove_container(container["Id"])
         with _explained():
@@ -130,7 +139,6 @@ class Engine:
             lambda api: [
                 *api.containers(all=True, filters=mine),
                 *(api.volumes(mine)["Volumes"] or ()),
-                *api.networks(filters=mine),
             ]
         )
         dead: defaultdict[Path, bool] = defaultdict(bool)

@@ -39,7 +39,7 @@ class Containers:
         ]
         mounts.append({"Type": "bind", "Source": str(layer), "Target": LAYER, "ReadOnly": False})
         config = {
-            "Image": image.digest,
+            "Image": image.tag,
             "Cmd": argv,
             "WorkingDir": f"{LAYER}/{cwd}",
             "User": f"{os.getuid()}:{os.getgid()}" if os.getuid() else f"{HOST_UID}:{HOST_UID}",

@@ -1,0 +1,3 @@
+#!/usr/bin/env bash
+echo hello >/app/greeting
+sc service deploy web --env prod --source /app
