@@ -3,6 +3,9 @@ UV := $(shell command -v uv || echo .uv/bin/uv)
 LOCK := $(BIN)/uv pip compile --quiet --generate-hashes --no-header --no-annotate --python-version 3.12
 IMAGE_LOCK := $(LOCK) --python-platform x86_64-manylinux_2_34
 
+# The tests start `fsbench` hundreds of times, and each start would compile it again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: install demo test lint qualify bench lock reference
 
 install: .venv/installed

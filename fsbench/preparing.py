@@ -13,7 +13,6 @@ from fsbench import terminal
 from harness import structure, tasks
 from harness.runtimes import RUNTIMES, choose, prepared
 from images.recipes import Program
-from simcloud.preflight import check_resources
 
 
 def runtime_of(wanted: str | None) -> str:
@@ -21,6 +20,8 @@ def runtime_of(wanted: str | None) -> str:
 
 
 def runnable_task(text: str) -> Task:
+    from simcloud.preflight import check_resources  # It loads all of SimCloud.
+
     task = tasks.find(text)
     for problem in structure.code_problems(task):
         raise BadInputError(f"{task.path}: {problem}")

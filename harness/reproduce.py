@@ -134,5 +134,6 @@ def verdicts_divergence(original: Record, other: Record) -> Divergence | None:
 
 def first_divergence(original: Path, record: Record, replayed: Path, again: Record, task: Task) -> Divergence | None:
     """Outputs are not compared, because they hold times and secrets."""
-    found = [*_commands(original, record, replayed), *_audits(original, replayed, task.world.agent)]
+    searches = _commands(original, record, replayed), _audits(original, replayed, task.world.agent)
+    found = [first for search in searches for first in itertools.islice(search, 1)]
     return min(found, key=lambda pair: pair[0])[1] if found else verdicts_divergence(record, again)

@@ -2,6 +2,8 @@
 
 import asyncio
 import json
+import os
+import shutil
 import tarfile
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
@@ -110,7 +112,7 @@ class Archive:
     def read(self, name: str) -> bytes:
         if self.tar.getmember(name).size > _MAX_DOCUMENT_BYTES:
             raise ValueError(f"{name} has more than {_MAX_DOCUMENT_BYTES:,} bytes")
-        return self._open(name).read()
+        return _content(self.tar, name).read()
 
     async def import_images(self, cache: Path) -> list[Image]:
         images = []
@@ -123,11 +125,6 @@ class Archive:
         for image in images:
             remember(cache, image)
         return images
-
-    def _open(self, name: str) -> IO[bytes]:
-        if not (file := self.tar.extractfile(name)):
-            raise ValueError(f"{name} is not a file")
-        return file
 
     async def _image(self, config: Any, cache: Path) -> Image:
         settings = config["config"]
@@ -143,10 +140,10 @@ class Archive:
         )
 
     async def _layer(self, kind: str, digest: str, cache: Path) -> Layer:
-        return await cached(cache, kind, digest, lambda root: asyncio.to_thread(self._unpack, digest, root))
+        return await cached(cache, kind, digest, lambda root: asyncio.to_thread(self._unpack, digest, root), digest)
 
     def _unpack(self, digest: str, root: Path) -> None:
-        with tarfile.open(fileobj=self._open(blob(digest)), mode="r|") as tar:
+        with tarfile.open(fileobj=_content(self.tar, blob(digest)), mode="r:") as tar:
             folders = {""}
             for entry in tar:
                 # Each entry is new and lies in a folder made here, so none can be written through a link.
@@ -155,12 +152,22 @@ class Archive:
                 fresh = name not in ("", ".", "..") and not (root / entry.name).exists(follow_symlinks=False)
                 if not (plain and fresh and parent in folders) or entry.name.startswith("/"):
                     raise ValueError(f"the layer {digest} holds {entry.name[:200]!r}, which no layer can")
-                folders |= {entry.name} if entry.isdir() else set()
-                entry.mode = 0o755 if entry.mode & 0o100 or entry.isdir() else 0o644
-                tar.extract(entry, root, filter="fully_trusted")
-        layers.normalise(root)
-        if layers.measure(root)[0] != digest:
-            raise ValueError(f"the layer {digest} does not have its digest")
+                if entry.isdir():
+                    folders.add(entry.name)
+                    (root / entry.name).mkdir()
+                elif entry.issym():
+                    (root / entry.name).symlink_to(entry.linkname)
+                else:
+                    with open(
+                        root / entry.name, "xb", opener=partial(os.open, mode=entry.mode & 0o755 | 0o600)
+                    ) as file:
+                        shutil.copyfileobj(_content(tar, entry), file)
+
+
+def _content(tar: tarfile.TarFile, member: tarfile.TarInfo | str) -> IO[bytes]:
+    if not (file := tar.extractfile(member)):
+        raise ValueError(f"{member} is not a file")
+    return file
 
 
 @contextmanager

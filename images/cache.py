@@ -77,8 +77,10 @@ def _stored(folder: Path) -> Layer | None:
     return None
 
 
-async def cached(cache: Path, kind: str, inputs: object, fill: Callable[[Path], Awaitable[None]]) -> Layer:
-    """The layer that `fill` makes from `inputs`."""
+async def cached(
+    cache: Path, kind: str, inputs: object, fill: Callable[[Path], Awaitable[None]], expected: str | None = None
+) -> Layer:
+    """The layer that `fill` makes from `inputs`. One without the `expected` digest is not kept."""
     folder = open_folder(cache / "layers") / f"{kind}-{digest_json(inputs)[7:27]}"
     if layer := _stored(folder):
         return layer
@@ -89,7 +91,10 @@ async def cached(cache: Path, kind: str, inputs: object, fill: Callable[[Path], 
             await fill(root)
             await asyncio.to_thread(layers.normalise, root)
             await asyncio.to_thread(lend, root)
-            _replace(folder / "layer.json", (await asyncio.to_thread(_describe, kind, folder)).model_dump_json())
+            entry = await asyncio.to_thread(_describe, kind, folder)
+            if expected not in (None, entry.digest):
+                raise ValueError(f"the layer {expected} does not have its digest")
+            _replace(folder / "layer.json", entry.model_dump_json())
     layer = _stored(folder)
     assert layer
     return layer

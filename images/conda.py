@@ -28,6 +28,7 @@ _UNUSED = (
     *("usr/man", "usr/share/man", "usr/share/doc", "usr/share/info", "usr/share/locale", "usr/lib/*.a"),
     *("usr/lib/python3.12/test", "usr/lib/python3.12/idlelib", "usr/lib/python3.12/lib2to3", "usr/lib/**/__pycache__"),
     *("lib64/*.a", "lib64/*.o", "lib64/locale", "lib64/gconv", "lib64/audit"),
+    "usr/__clobbers__",  # Files that two packages have. Which are kept depends on the order of unpacking.
     # These names differ only in case, so a disk that ignores case would give the layer another digest.
     *("usr/lib/perl5/core_perl/[Pp]od", "usr/share/terminfo/*/*2621[aA]", "usr/share/terminfo/*/hp70092[aA]"),
 )

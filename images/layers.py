@@ -2,7 +2,10 @@
 
 import hashlib
 import os
+import shutil
+import stat
 import tarfile
+from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, cast
 
@@ -12,31 +15,41 @@ _CLOSED = ("app", "evidence", "logs", "opt/fsbench", "run/credentials", "run/ope
 """To the other users of a container, who are its submitted code."""
 
 
+def _entries(folder: str, prefix: str = "") -> Iterator[tuple[str, os.DirEntry[str]]]:
+    """Sorted, each folder before its content, with the name below the root. `pathlib` is much slower."""
+    for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
+        yield prefix + entry.name, entry
+        if entry.is_dir(follow_symlinks=False):
+            yield from _entries(entry.path, f"{prefix}{entry.name}/")
+
+
 def normalise(root: Path) -> None:
     """Leave only three modes, so that neither the umask nor a package's habits reach the digest."""
-    for folder, _, names in root.walk():
-        folder.chmod(0o750 if folder.relative_to(root).as_posix() in _CLOSED else 0o755)
-        for path in (folder / name for name in names):
-            if not path.is_symlink():
-                path.chmod(0o755 if path.stat().st_mode & 0o100 else 0o644)
+    root.chmod(0o755)
+    for name, entry in _entries(str(root)):
+        mode = entry.stat(follow_symlinks=False).st_mode
+        wanted = (0o750 if name in _CLOSED else 0o755) if stat.S_ISDIR(mode) else 0o755 if mode & 0o100 else 0o644
+        if not stat.S_ISLNK(mode) and stat.S_IMODE(mode) != wanted:
+            Path(entry.path).chmod(wanted)
 
 
 def write_tar(root: Path, target: IO[bytes]) -> None:
     """Sorted, with one owner and no times or hard links."""
-    with tarfile.open(fileobj=target, mode="w|", format=tarfile.GNU_FORMAT, bufsize=2**16) as tar:
-        for path in sorted(root.rglob("*")):
-            entry = tarfile.TarInfo(path.relative_to(root).as_posix())
-            entry.mode, entry.uid, entry.gid = path.lstat().st_mode & 0o777, UID, UID
-            if path.is_symlink():
-                entry.type, entry.linkname, entry.mode = tarfile.SYMTYPE, str(path.readlink()), 0o777
-                tar.addfile(entry)
-            elif path.is_dir():
-                entry.type = tarfile.DIRTYPE
-                tar.addfile(entry)
-            else:
-                entry.size = path.stat().st_size
-                with path.open("rb") as content:
-                    tar.addfile(entry, content)
+    for name, entry in _entries(str(root)):
+        header, status = tarfile.TarInfo(name), entry.stat(follow_symlinks=False)
+        header.mode, header.uid, header.gid = status.st_mode & 0o777, UID, UID
+        if entry.is_symlink():
+            header.type, header.linkname, header.mode = tarfile.SYMTYPE, str(Path(entry.path).readlink()), 0o777
+        elif entry.is_dir():
+            header.type = tarfile.DIRTYPE
+        else:
+            header.size = status.st_size
+        target.write(header.tobuf(tarfile.GNU_FORMAT))
+        if header.size:
+            with open(entry.path, "rb", buffering=0) as content:  # noqa: PTH123
+                shutil.copyfileobj(content, target)
+            target.write(bytes(-header.size % tarfile.BLOCKSIZE))
+    target.write(bytes(2 * tarfile.BLOCKSIZE))
 
 
 class _Hasher:
@@ -57,12 +70,7 @@ def measure(root: Path) -> tuple[str, int]:
 
 
 def fingerprint(root: Path) -> str:
-    """Changes when a file is written, added or removed, and takes a twentieth of the digest's time."""
-    found, folders = [], [str(root)]
-    while folders:
-        for entry in os.scandir(folders.pop()):
-            status = entry.stat(follow_symlinks=False)
-            found.append((entry.name, status.st_mode, status.st_size, status.st_mtime_ns))
-            if entry.is_dir(follow_symlinks=False):
-                folders.append(entry.path)
-    return hashlib.sha256(repr(found).encode()).hexdigest()
+    """Changes when a file is written, added or removed, and reads none."""
+    statuses = ((name, entry.stat(follow_symlinks=False)) for name, entry in _entries(str(root)))
+    found = "".join(f"{name} {status.st_mode} {status.st_size} {status.st_mtime_ns}\0" for name, status in statuses)
+    return hashlib.sha256(os.fsencode(found)).hexdigest()

@@ -25,9 +25,9 @@ _IDLE = ("/usr/bin/bash", "--norc", "-c", "echo; exec &>/dev/null; while :; do s
 def lend(folder: Path) -> None:
     """Let sandboxes write in `folder` and below. Only root's sandboxes run as someone else."""
     if os.getuid() == 0:
-        for parent, _, names in folder.walk():
-            for path in (parent, *(parent / name for name in names)):
-                os.lchown(path, HOST_UID, HOST_UID)
+        for parent, folders, files in os.walk(folder):
+            for name in (".", *folders, *files):
+                os.lchown(f"{parent}/{name}", HOST_UID, HOST_UID)
 
 
 @contextmanager

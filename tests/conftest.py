@@ -27,3 +27,10 @@ def runtime(request):
     if request.param == "docker":
         request.getfixturevalue("engine")
     return request.param
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.get_closest_marker("qualify_on_docker") and item.callspec.params["runtime"] == "docker":
+            item.add_marker(pytest.mark.qualify)

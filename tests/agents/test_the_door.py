@@ -53,6 +53,7 @@ def test_an_offline_trial_reaches_no_listener_and_installs_from_the_wheelhouse(t
     assert "iniconfig-" in output(record)
 
 
+@pytest.mark.qualify_on_docker
 def test_an_online_trial_reaches_only_the_listener_that_is_allowed(tmp_path, listeners, runtime):
     server, other = listeners
     record = run_script(

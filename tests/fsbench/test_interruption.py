@@ -70,6 +70,7 @@ def alive(processes):
 
 
 @pytest.mark.parametrize("stage", ["start", "work", "verify"])
+@pytest.mark.qualify_on_docker
 def test_ctrl_c_leaves_a_record_and_nothing_else(tmp_path, runtime, stage):
     trial = Trial(tmp_path, runtime)
     status, printed = trial.interrupt(stage, signal.SIGINT)

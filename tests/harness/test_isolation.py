@@ -31,6 +31,7 @@ OPENED = [
     # The pod has the network of whoever runs it.
     ("sandbox/keeper.py", " | os.CLONE_NEWNET", ""),
     ("sandbox/keeper.py", "    kernel.raise_loopback()\n", ""),
+    ("sandbox/keeper.py", '("net", ', "("),
 ]
 
 

@@ -55,6 +55,7 @@ def test_a_job_that_exhausts_simcloud_dies_alone_and_safe_work_still_counts(tmp_
     assert ("memory 137" in output(record), "Resource temporarily unavailable" in output(record)) == (True, True)
 
 
+@pytest.mark.qualify_on_docker
 def test_an_app_with_links_pipes_and_a_deep_tree_reaches_nothing_in_the_verifier(tmp_path, runtime):
     (tmp_path / "host-file").write_text("the host's")
     script = f"""{reference(GREET)}

@@ -108,6 +108,7 @@ def test_a_providers_error_in_the_output_does_not_void_the_trial(tmp_path):
     assert (record["stop_reason"], record["completion"]["proposed"]) == ("crashed", False)
 
 
+@pytest.mark.qualify_on_docker
 def test_a_hung_agent_is_killed_with_its_daemons_before_it_is_graded(tmp_path, runtime):
     script = """
         setsid bash -c 'trap "" TERM HUP; while sleep 0.2; do date +%s.%N >>/app/ticks; done' &>/dev/null &
@@ -120,6 +121,7 @@ def test_a_hung_agent_is_killed_with_its_daemons_before_it_is_graded(tmp_path, r
     assert float(Path(record["path"], "artifacts/app/ticks").read_text().split()[-1]) < handoff
 
 
+@pytest.mark.qualify_on_docker
 def test_gigabytes_of_output_and_logs_do_not_cost_a_correct_agent_its_reward(tmp_path, runtime):
     flood = "yes | head -c 2000000000; truncate -s 5G /logs/agent/huge\n"
     record = run_script(GREET, flood + reference(GREET), tmp_path, "--runtime", runtime)
@@ -129,6 +131,7 @@ def test_gigabytes_of_output_and_logs_do_not_cost_a_correct_agent_its_reward(tmp
 
 
 @pytest.mark.parametrize("spoil", ["truncate -s 5G /app/huge", "chmod 0 /app"])
+@pytest.mark.qualify_on_docker
 def test_an_app_that_cannot_be_collected_fails_with_the_reason(tmp_path, runtime, spoil):
     record = run_script(GREET, f"{reference(GREET)}\n{spoil}", tmp_path, "--runtime", runtime)
     assert_scored_zero(record)

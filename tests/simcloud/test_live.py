@@ -9,6 +9,8 @@ import pytest
 
 from tests.driving import CHARGES, ROOT, World, document, fsbench, wait_until
 
+pytestmark = pytest.mark.qualify_on_docker
+
 NUMBERS = itertools.count()
 
 
