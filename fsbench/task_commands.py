@@ -75,7 +75,7 @@ def check(task: TaskArgument, as_json: JsonOption = False) -> None:
 @app.command()
 def export(
     task: TaskArgument,
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new folder, for about 700 MB.")],
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new folder, for about 600 MB.")],
     seed: SeedOption = 0,
     runtime: RuntimeOption = None,
     as_json: JsonOption = False,

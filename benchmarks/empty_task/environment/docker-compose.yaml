@@ -1,0 +1,3 @@
+services:
+  main: {init: true}
+  sidecar: {image: fsbench-benchmark-empty, init: true, command: [sleep, infinity]}

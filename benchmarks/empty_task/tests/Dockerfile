@@ -1,0 +1,4 @@
+ARG BASE
+FROM $BASE
+USER root
+COPY test.sh /tests/test.sh

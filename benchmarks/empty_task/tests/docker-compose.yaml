@@ -1,0 +1,2 @@
+services:
+  main: {init: true}
