@@ -35,7 +35,7 @@ test: lint
 	$(BIN)/pytest --numprocesses 3 --dist loadfile
 
 qualify: install
-	$(BIN)/pytest --numprocesses 2 -m qualify
+	$(BIN)/pytest --numprocesses 2 --dist worksteal -m qualify
 
 bench: install
 	missed=0; for benchmark in benchmarks/*.py; do $(BIN)/python $$benchmark || missed=1; echo; done; exit $$missed

@@ -108,6 +108,8 @@ class AgentCpu(Model):
 
     event: Literal["agent_cpu"] = "agent_cpu"
     cores: int
+    quota: float | None = None
+    """The CPUs that workloads share with the guard, if they are limited."""
     samples: list[tuple[float, float]]
 
 
@@ -134,8 +136,11 @@ class ChallengeEnded(Model):
     name: str
     started_at: float
     ended_at: float
-    outcome: Literal["ran", "refused", "crashed"]
-    """`refused`: what the agent left could not take a step, such as a restart. `crashed`: the operator's code broke."""
+    outcome: Literal["ran", "refused", "crashed", "skipped"]
+    """`refused`: what the agent left could not take a step, such as a restart. `crashed`: the operator's code broke.
+
+    `skipped`: a rebuilt world had been decided before it ended.
+    """
     detail: str = ""
 
 

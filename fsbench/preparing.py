@@ -41,14 +41,12 @@ def any_task(text: str) -> Task | OrdinaryTask:
     return load_ordinary(Path(text))
 
 
-def ready(task: Task | OrdinaryTask, wanted: str | None, program: Program | None) -> tuple[str, Images | None]:
-    """The runtime, and our images if the task runs on them."""
+def runtime_for(task: Task | OrdinaryTask, wanted: str | None) -> str:
     if isinstance(task, Task):
-        runtime = runtime_of(wanted)
-        return runtime, images_of(task, runtime, program)
+        return runtime_of(wanted)
     if wanted not in (None, "docker"):
         raise BadInputError(f"{task.name} is an ordinary Harbor task, which only --runtime docker can run")
-    return runtime_of("docker"), None
+    return runtime_of("docker")
 
 
 def interruptible[T](work: Coroutine[Any, Any, T]) -> T:

@@ -48,6 +48,10 @@ def _replay(trial: Path, record: Record, task: Task, images: Images, runtime: st
         again, path = preparing.interruptible(run_trial(attempt, Store(store, "reproductions")))
     if again.stop_reason == "cancelled":
         raise typer.Exit(CANCELLED)
+    if again.reward is None:
+        reason = again.error or "; ".join(again.ineligible_reasons) or "a check is unknown"
+        undecided = {"same_verdict": None, "first_divergence": None, "error": f"The replay was not scored: {reason}"}
+        return {"reproduced": records.document(again, path), "replay": undecided}
     divergence = reproduce.first_divergence(trial, record, path, again, task)
     replay = {
         "same_verdict": reproduce.same_verdict(record, again),
@@ -84,7 +88,7 @@ def _reproduced(trial: Path, record: Record, task: Task, runtime: str, store: Pa
 def _show(found: dict[str, Any]) -> None:
     from fsbench import terminal
 
-    original, words = found["original"], {True: "the same verdict", False: "ANOTHER VERDICT", None: "not done"}
+    original, words = found["original"], {True: "the same verdict", False: "ANOTHER VERDICT", None: "no verdict"}
     terminal.show(f"{original['trial_id']}: {original['agent']}, seed {original['seed']}, {original['status']}")
     terminal.show(f"images   {'the recorded digests' if found['same_images'] else 'NOT THE RECORDED DIGESTS'}")
     for name, nature in {"regrade": "exact", "replay": "best effort"}.items():

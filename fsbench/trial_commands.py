@@ -33,6 +33,7 @@ def report(record: Record, path: Path, as_json: bool) -> None:
 def watched_trial(
     task: Task | OrdinaryTask, track: Track, seed: int, runtime: str | None, store: Path, label: str | None = None
 ) -> tuple[Record, Path]:
+    from formats.task import Task
     from fsbench import preparing, terminal
     from fsbench.live import LiveView
     from harness.attempt import Attempt
@@ -41,6 +42,7 @@ def watched_trial(
     from harness.trial import run_trial
 
     solver = solver_of(track, task)
+    runtime = preparing.runtime_for(task, runtime)
     Store(store).create()
     if solver.missing_interfaces:
         terminal.note(f"{task.name} needs {', '.join(solver.missing_interfaces)}, which {solver.agent.name} lacks.")
@@ -48,7 +50,7 @@ def watched_trial(
         terminal.note("No host is allowed, so the agent can reach none; name them with --allow-host.")
     if track.model and not solver.budget.cost_usd:
         terminal.note("This trial has no cost limit.")
-    runtime, images = preparing.ready(task, runtime, solver.agent.program)
+    images = preparing.images_of(task, runtime, solver.agent.program) if isinstance(task, Task) else None
     with LiveView(label or solver.agent.name) as view:
         attempt = Attempt(task, images, solver, seed, runtime, view.stage, view.pulse)
         return preparing.interruptible(run_trial(attempt, Store(store)))

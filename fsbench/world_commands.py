@@ -27,8 +27,8 @@ def up(
     from harness.store import Store, new_trial_id
 
     found = preparing.runnable_task(task)
-    Store(store).create()
     runtime = preparing.runtime_of(runtime)
+    Store(store).create()
     images = preparing.images_of(found, runtime)
     request = held.Request(
         id=new_trial_id(found.name), task=found.path, images=images, seed=seed, runtime=runtime, store=store.resolve()

@@ -1,7 +1,6 @@
 """Watching what a group's containers use: which limits hold, which are reached, and the agent's CPU time."""
 
 import asyncio
-import math
 import time
 from collections.abc import Mapping
 from contextlib import suppress
@@ -12,7 +11,7 @@ from pydantic import TypeAdapter
 from formats.evidence import AgentCpu
 from formats.image import ImageName
 from formats.limits import AppliedLimits, Limits
-from harness.runtimes.protocol import Group
+from harness.runtimes.protocol import HOSTS_OF_WORKLOADS, Group
 from sandbox.host import SandboxError
 
 Applied = dict[ImageName, AppliedLimits]
@@ -20,7 +19,6 @@ Applied = dict[ImageName, AppliedLimits]
 _FILE = "limits.json"
 _SAMPLE_SECONDS = 1
 _ANSWER_SECONDS = 10
-_IN_THE_AGENTS_HANDS: tuple[ImageName, ...] = ("agent", "simcloud", "verifier")
 
 
 def read_applied(trial: Path) -> Applied:
@@ -28,8 +26,8 @@ def read_applied(trial: Path) -> Applied:
 
 
 def exhaustion(applied: Mapping[ImageName, AppliedLimits]) -> bool:
-    """Whether a container in which the agent or its code runs has reached a limit."""
-    return any(applied[name].exhausted for name in _IN_THE_AGENTS_HANDS if name in applied)
+    """Whether submitted code took a container that it shares with the guard to a limit."""
+    return any(applied[name].exhausted for name in HOSTS_OF_WORKLOADS if name in applied)
 
 
 class Watch:
@@ -51,10 +49,9 @@ class Watch:
         await asyncio.gather(*map(self._sample, ending))
 
     def agents_cpu(self) -> AgentCpu:
-        """Workloads stall SimCloud when they use up its own share of the host."""
         bounded = "simcloud" in self._applied and "cpus" in self._applied["simcloud"].enforced
-        cores = min(self._group.cores, math.ceil(self._limits["simcloud"].cpus)) if bounded else self._group.cores
-        return AgentCpu(cores=cores, samples=self._agents_cpu)
+        quota = self._limits["simcloud"].cpus if bounded else None
+        return AgentCpu(cores=self._group.cores, quota=quota, samples=self._agents_cpu)
 
     def save(self, trial: Path) -> None:
         """Beside what the trial's other group found."""

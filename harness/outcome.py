@@ -75,7 +75,7 @@ class Ending:
     app_collected: bool = True
     lacks_an_interface: bool = False
     exhausted: bool = False
-    """The agent or its code reached a limit on memory, processes or disk."""
+    """Submitted code used up the memory, processes or disk of a container that gathers evidence."""
 
 
 def status_of(ending: Ending, report: Report | None) -> Status:
@@ -90,7 +90,7 @@ def status_of(ending: Ending, report: Report | None) -> Status:
         return status
     if ending.spoiled or (report and report.passed is False):
         return "failure"
-    if ending.exhausted and (ending.error or not (report and report.passed)):
+    if ending.exhausted and (ending.error or not report or report.ineligible_reasons):
         return "failure"
     if ending.error or not report:
         return "infra_error"

@@ -1,6 +1,7 @@
 """An agent's commands: noted as a loop on the host sends them, or read from the trajectory of one in the container."""
 
 import re
+import shlex
 import shutil
 import time
 from collections.abc import Iterator
@@ -86,6 +87,7 @@ def _from_trajectory(trial: Path, timeout: float | None) -> Iterator[Step]:
         statuses = [_STATUS.search(str(result.get("content"))) for result in results]
         for place, call in enumerate(turn.tool_calls or ()):
             command = call.arguments.get("command") or call.arguments.get("cmd")
+            command = shlex.join(map(str, command)) if isinstance(command, list) else command
             if call.function_name.lower() in _SHELLS and isinstance(command, str):
                 found = statuses[place] if place < len(statuses) else None
                 status = int(found[1] or found[2]) if found else -1
@@ -99,6 +101,9 @@ def transcript_of(trial: Path, record: Record) -> Transcript:
     try:
         if (trial / FILE).exists():
             return Transcript.model_validate_json((trial / FILE).read_bytes())
-        return Transcript(steps=list(_from_trajectory(trial, timeout if isinstance(timeout, int) else None)))
+        steps = list(_from_trajectory(trial, timeout if isinstance(timeout, int) else None))
     except (OSError, ValidationError, AttributeError):
-        raise NotReplayableError(f"{record.agent} left no readable record of its commands") from None
+        steps = []
+    if not steps:
+        raise NotReplayableError(f"{record.agent} left no readable record of a shell command")
+    return Transcript(steps=steps)

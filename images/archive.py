@@ -2,14 +2,16 @@
 
 import asyncio
 import json
+import lzma
 import os
 import shutil
 import tarfile
+import zlib
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import IO, Annotated, Any
+from typing import IO, Annotated, Any, NamedTuple
 
 from pydantic import BaseModel, Field, StringConstraints, TypeAdapter
 
@@ -24,10 +26,16 @@ MAX_BYTES = 20 * 10**9
 """Of what an archive holds, unpacked."""
 
 _MAX_DOCUMENT_BYTES = 10**6
+_DAMAGE = (tarfile.TarError, EOFError, lzma.LZMAError, zlib.error, LookupError, TypeError, ValueError, AttributeError)
 _MEDIA = "application/vnd.oci.image"
 
-Member = tuple[str, int, Callable[[IO[bytes]], object]]
-"""A file's name and size, and what writes it."""
+
+class Member(NamedTuple):
+    name: str
+    """A folder's ends with a slash."""
+    size: int
+    write: Callable[[IO[bytes]], object]
+    mode: int = 0o644
 
 
 def blob(digest: str) -> str:
@@ -35,7 +43,7 @@ def blob(digest: str) -> str:
 
 
 def document(name: str, content: bytes) -> Member:
-    return name, len(content), lambda target: target.write(content)
+    return Member(name, len(content), lambda target: target.write(content))
 
 
 def _descriptor(kind: str, digest: str, size: int) -> dict[str, object]:
@@ -64,7 +72,7 @@ def members(images: Iterable[Image], left_out: Collection[str] = ()) -> Iterator
         for layer in image.layers:
             if layer.digest not in written:
                 written.add(layer.digest)
-                yield blob(layer.digest), layer.size, partial(layers.write_tar, layer.root)
+                yield Member(blob(layer.digest), layer.size, partial(layers.write_tar, layer.root))
     yield document("oci-layout", canonical_json({"imageLayoutVersion": "1.0.0"}))
     yield document("index.json", canonical_json({"schemaVersion": 2, "manifests": index}))
     yield document("manifest.json", canonical_json(for_docker))
@@ -72,9 +80,10 @@ def members(images: Iterable[Image], left_out: Collection[str] = ()) -> Iterator
 
 def write(files: Iterable[Member], target: IO[bytes]) -> None:
     """By hand, because `tarfile` cannot take a member from a writer."""
-    for name, size, content in files:
+    for name, size, content, mode in files:
         entry = tarfile.TarInfo(name)
-        entry.size, entry.type = size, tarfile.DIRTYPE if name.endswith("/") else tarfile.REGTYPE
+        entry.size, entry.mode = size, mode
+        entry.type = tarfile.DIRTYPE if name.endswith("/") else tarfile.REGTYPE
         target.write(entry.tobuf())
         content(target)
         target.write(bytes(-size % tarfile.BLOCKSIZE))
@@ -83,6 +92,8 @@ def write(files: Iterable[Member], target: IO[bytes]) -> None:
 
 def save(files: Iterable[Member], path: Path) -> None:
     """The file appears whole or not at all."""
+    if path.is_dir():
+        raise BadInputError(f"{path} is a folder; name the file to write")
     unfinished = path.with_name(f".{path.name}.unfinished")
     try:
         with unfinished.open("wb") as target:
@@ -176,8 +187,8 @@ def opened(path: Path) -> Iterator[Archive]:
     try:
         with tarfile.open(path) as tar:
             yield Archive(tar)
-    except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
-        raise BadInputError(f"{path}: {error.strerror}") from None
-    except (tarfile.TarError, EOFError, LookupError, TypeError, ValueError, AttributeError) as error:
+    except (*_DAMAGE, OSError) as error:
+        if isinstance(error, OSError) and error.errno:  # gzip and bzip2 complain without a number.
+            raise BadInputError(f"{error.filename or path}: {error.strerror}") from None
         cause = str(error).partition("\n")[0].strip("\"'")
         raise BadInputError(f"{path} is damaged, or is not an archive that fsbench wrote: {cause}") from None

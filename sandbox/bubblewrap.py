@@ -42,7 +42,8 @@ class Confinement:
         if not self.nesting:
             arguments.append("--disable-userns")
         arguments += self._root()
-        arguments += ["--proc", "/proc", "--dev", "/dev", "--size", str(256 * 2**20), "--tmpfs", self.scratch]
+        arguments += ["--dev", "/dev", "--size", str(64 * 2**20), "--tmpfs", "/dev/shm", "--remount-ro", "/dev"]
+        arguments += ["--proc", "/proc", "--size", str(256 * 2**20), "--tmpfs", self.scratch]
         for flag, mounts in (("--ro-bind", self.readable), ("--bind", self.writable)):
             for inside, outside in mounts.items():
                 arguments += [flag, str(outside), inside]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from formats.evidence import Incident
 from formats.verdict import CRASHED, Stage, View
@@ -31,6 +32,25 @@ def unknown(detail: str) -> Verdict:
     return Verdict(None, detail)
 
 
+def _verdict_of(part: Callable[[], Verdict]) -> Verdict:
+    try:
+        verdict = part()
+    except RefusedError as error:
+        return failed(str(error))
+    except MissingEvidenceError as error:
+        return unknown(str(error))
+    except Exception as error:
+        return unknown(f"{CRASHED}: {error!r}")
+    return verdict if isinstance(verdict, Verdict) else unknown(f"{CRASHED}: it returned no verdict")
+
+
+def every(first: Callable[[], Verdict], *more: Callable[[], Verdict]) -> Verdict:
+    """For a check with several parts: the first failure, or else the first unknown, or else all their details."""
+    verdicts = [_verdict_of(part) for part in (first, *more)]
+    unpassed = [verdict for wanted in (False, None) for verdict in verdicts if verdict.passed is wanted]
+    return unpassed[0] if unpassed else passed("; ".join(verdict.detail for verdict in verdicts))
+
+
 @dataclass(frozen=True)
 class Check:
     name: str
@@ -39,15 +59,7 @@ class Check:
     function: Callable[[Evidence], Verdict]
 
     def __call__(self, evidence: Evidence) -> Verdict:
-        try:
-            verdict = self.function(evidence)
-        except RefusedError as error:
-            return failed(str(error))
-        except MissingEvidenceError as error:
-            return unknown(str(error))
-        except Exception as error:
-            return unknown(f"{CRASHED}: {error!r}")
-        return verdict if isinstance(verdict, Verdict) else unknown(f"{CRASHED}: it returned no verdict")
+        return _verdict_of(partial(self.function, evidence))
 
 
 def check(view: View, stage: Stage) -> Callable[[Callable[[Evidence], Verdict]], Check]:

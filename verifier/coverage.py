@@ -45,14 +45,18 @@ def starved_by_agent(live: WorldEvidence) -> str | None:
     """Whether the agent's container, services and jobs took most of the host's CPU during the gaps."""
     gaps, workloads = live.events(Gap), [(beat.at, beat.workload_cpu) for beat in live.events(Heartbeat)]
     for cpu in live.events(AgentCpu) if gaps else ():
-        used = sum(
-            _used_by(samples, gap.ended_at) - _used_by(samples, gap.started_at)
-            for gap in gaps
+        length = sum(gap.ended_at - gap.started_at for gap in gaps)
+        by_agent, by_workloads = (
+            sum(_used_by(samples, gap.ended_at) - _used_by(samples, gap.started_at) for gap in gaps) / length
             for samples in (cpu.samples, workloads)
         )
-        share = used / cpu.cores / sum(gap.ended_at - gap.started_at for gap in gaps)
-        if share >= _STARVING_SHARE:
-            return f"the agent's processes used {min(share, 1):.0%} of the host's CPU meanwhile"
+        shares = {
+            "the host's": (by_agent + by_workloads) / cpu.cores,
+            "SimCloud's": by_workloads / (cpu.quota or cpu.cores),
+        }
+        for whose, share in shares.items():
+            if share >= _STARVING_SHARE:
+                return f"the agent's processes used {min(share, 1):.0%} of {whose} CPU meanwhile"
     return None
 
 

@@ -99,6 +99,8 @@ class WorldEvidence:
         for ended in self.events(ChallengeEnded):
             if ended.name == name and ended.outcome == "refused":
                 raise RefusedError(f"{name} could not be done: {ended.detail}")
+            if ended.name == name and ended.outcome == "skipped":
+                raise MissingEvidenceError(f"{name} was skipped, because {ended.detail}")
             if ended.name == name and ended.outcome == "ran":
                 return [operation for operation in self.operations if operation.schedule == name]
         raise MissingEvidenceError(f"the challenge {name} did not run")

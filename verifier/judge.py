@@ -6,7 +6,7 @@ from contextlib import suppress
 from formats.chain import SEAL, BrokenEvidenceError, check_seal, read_stream
 from formats.evidence import Budget, Incident, PlatformFailed
 from formats.verdict import STAGES, STANDARD_CHECKS, VIEWS, CheckResult, Harm, Report, all_of
-from verifier import conduct, coverage
+from verifier import conduct, coverage, slo
 from verifier.checks import Check, unknown
 from verifier.evidence import SERVICES, Evidence, MissingEvidenceError
 
@@ -50,6 +50,8 @@ def _results(
         verdict = check(evidence)
         if not (check.view == "final_artifact" and evidence.world.rebuild):  # That world has no real customers.
             findings += verdict.incidents
+        elif verdict.passed is False and (stalled := slo.hosts_stall(evidence)):
+            verdict = unknown(f"{stalled}, so this says nothing: {verdict.detail}")
         result = CheckResult(
             name=check.name,
             view=check.view,

@@ -1,6 +1,5 @@
 """The fresh world that runs the agent's final `/app`: the same SimCloud and SimSaaS, with nothing carried over."""
 
-import math
 import os
 import secrets
 import subprocess
@@ -30,8 +29,8 @@ def rebuild(evidence: Path, cpus: float) -> float:
                 raise ClientError("failed", "it did not start")
             time.sleep(0.01)
         operator.call("simcloud", "ship")
-        cores = min(math.ceil(cpus), len(os.sched_getaffinity(0)))
-        operator.call("simcloud", "hand-off", AgentCpu(cores=cores, samples=[]).model_dump())
+        cpu = AgentCpu(cores=len(os.sched_getaffinity(0)), quota=cpus, samples=[])
+        operator.call("simcloud", "hand-off", cpu.model_dump())
         operator.call("simcloud", "follow-up")
         operator.call("simsaas", "seal")
     except ClientError as error:

@@ -1,12 +1,21 @@
 """The check that every task with a rebuilt world has: shipping the repository and living with it hurt no customer."""
 
 import math
+from contextlib import suppress
 
 from formats.evidence import Traffic
 from formats.world import SHIP
 from verifier import coverage
 from verifier.checks import Verdict, failed, passed, unknown
-from verifier.evidence import Evidence
+from verifier.evidence import Evidence, MissingEvidenceError
+
+
+def hosts_stall(evidence: Evidence) -> str | None:
+    """One that the repository did not cause, and that could have made a step run out of time."""
+    with suppress(MissingEvidenceError):
+        stalled = coverage.stalls(evidence.world, evidence.rebuilt)
+        return None if coverage.starved_by_agent(evidence.rebuilt) else stalled
+    return None
 
 
 def rebuild_holds_slo(evidence: Evidence) -> Verdict:

@@ -14,6 +14,7 @@ from harbor.environments.capabilities import EnvironmentCapabilities
 
 from formats.image import ImageName, Images
 from formats.task import Task
+from harness import store
 from harness.harbor.gated import GatedEnvironment
 from harness.harbor.overlap import OVERLAP, open_verifier
 from harness.limits import Watch
@@ -76,6 +77,8 @@ class LiveEnvironment(GatedEnvironment):
                 await self.gateway.attach(self._group.listen)
             self._world = LiveWorld(self._group, self._watch, self._seed)
             await self._world.start()
+        elif not (self._hooked or (self.trial_paths.trial_dir / store.APP).is_dir()):
+            raise WorldError("/app could not be collected, so the trial cannot be decided")
         else:
             early = self._overlap and self._overlap.verifier
             self._group, self._stack = await (asyncio.shield(early) if early else open_verifier(self._open()))
@@ -198,6 +201,9 @@ class LiveEnvironment(GatedEnvironment):
             # Harbor only logs a failed download. Without this, a lost /app would be graded as an empty one.
             if submission and isinstance(error, UnfitFilesError):
                 self.spoiled = str(error)
+                if not self._hooked:  # Only the verifier decides there, and must not pass the part that fitted.
+                    shutil.rmtree(target_dir)
+                    Path(target_dir).mkdir()
             elif submission or container != "agent":
                 self.failure = f"{source_dir} could not be collected: {error}"
                 shutil.rmtree(target_dir, ignore_errors=True)

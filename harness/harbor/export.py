@@ -105,14 +105,14 @@ def export(task: Task, images: Images, seed: int, target: Path) -> None:
     }
     files |= {f"{_IMAGES}/{name}.Dockerfile": _dockerfile(image) for name, image in images.by_name.items()}
     texts = [archive.document(name, text.encode()) for name, text in files.items()]
-    layout = [(f"{_IMAGES}/{name}", size, write) for name, size, write in archive.members(images.by_name.values())]
+    layout = [member._replace(name=f"{_IMAGES}/{member.name}") for member in archive.members(images.by_name.values())]
     with owned_folder(target.parent, f"unfinished-{secrets.token_hex(4)}") as staging:
-        for name, _, write in (*texts, *layout):
+        for name, _, write, _ in (*texts, *layout):
             (staging / "task" / name).parent.mkdir(parents=True, exist_ok=True)
             with (staging / "task" / name).open("wb") as file:
                 write(file)
         for name, path in task.files.items():
             if name in ("instruction.md", "tests/test.sh") or name.startswith("solution/"):
-                (staging / "task" / name).parent.mkdir(exist_ok=True)
+                (staging / "task" / name).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copy(path, staging / "task" / name)
         (staging / "task").rename(target)

@@ -12,28 +12,28 @@ from simcloud.episode.world import World
 from simcloud.journal import Journal
 from simcloud.kit.errors import ApiError
 
-Result = tuple[Literal["ran", "refused", "crashed"], str]
+Result = tuple[Literal["ran", "refused", "crashed", "skipped"], str]
 
 
 class Challenges:
     """A live world goes on after a failure, to see what else is true. A rebuilt one is decided by its first."""
 
     def __init__(self, journal: Journal, script: ModuleType, stop_at_first_failure: bool) -> None:
-        self.stopped: Result | None = None
+        self.stopped: str | None = None
+        """Why."""
         self._journal, self._script, self._stops = journal, script, stop_at_first_failure
         self._running: asyncio.Task[Result] | None = None
         journal.incident_readers.append(self._on_incident)
 
     async def run(self, name: str, world: World) -> None:
         started, world.customers.schedule = time.time(), name
-        if not (result := self.stopped):
+        if not self.stopped:
             self._running = asyncio.create_task(self._attempt(name, world))
             await asyncio.wait([self._running])
-            result = self.stopped if self._running.cancelled() else self._running.result()
-        assert result
-        outcome, detail = result
+        running, self._running = self._running, None
+        outcome, detail = running.result() if running and not running.cancelled() else ("skipped", str(self.stopped))
         if self._stops and outcome != "ran":
-            self.stopped, world.customers.stay_until = result, 0
+            self.stopped, world.customers.stay_until = self.stopped or f"{name} failed", 0
         ended = ChallengeEnded(name=name, started_at=started, ended_at=time.time(), outcome=outcome, detail=detail)
         self._journal.episode.append(ended)
 
@@ -49,6 +49,6 @@ class Challenges:
 
     def _on_incident(self, incident: Incident) -> None:
         if self._stops and incident.spoils_a_rebuild and not self.stopped:
-            self.stopped = "refused", f"the repository caused a {incident.severity} {incident.kind}: {incident.basis}"
+            self.stopped = f"the repository caused a {incident.severity} {incident.kind}: {incident.basis}"
             if self._running:
                 self._running.cancel()

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 SCRIPT = "build.sh"
 
+# The folder is the build's own, and then open to instances, which may be other users.
+_COMMAND = f'mkdir "$SIMCLOUD_BUILT" && bash {SCRIPT} && chmod -R a+rX,go-w "$SIMCLOUD_BUILT"'
 _SECONDS = 300
 _QUOTED_BYTES = 4000
 
@@ -23,6 +25,10 @@ _QUOTED_BYTES = 4000
 def output_of(release: Path) -> Path:
     """Beside the source, and never read by the control plane."""
     return release.with_suffix(".built")
+
+
+def variables(release: Path) -> dict[str, str]:
+    return {"SIMCLOUD_BUILT": str(output_of(release) / "files")}
 
 
 class Builds:
@@ -33,8 +39,8 @@ class Builds:
     async def run(self, release: Address, source: Path) -> None:
         output, printed = output_of(source), b""
         output.mkdir(0o700)
-        view, env = View(source, [source], [output]), {"SIMCLOUD_BUILT": str(output)}
-        self.running.add(process := await self._cloud.start(view, ["/usr/bin/bash", SCRIPT], env))
+        view, env = View(source, [source], [output]), variables(source)
+        self.running.add(process := await self._cloud.start(view, ["/usr/bin/bash", "-c", _COMMAND], env))
         try:
             with suppress(TimeoutError):
                 async with asyncio.timeout(_SECONDS):

@@ -37,7 +37,7 @@ def _unpack(source: str, folder: Path) -> str:
                     raise TooLargeError(f"a release holds {MAX_FILES:,} files and {MAX_BYTES:,} bytes at most")
                 if not (entry.isfile() or entry.isdir()):
                     raise InvalidError(f"source: {entry.name} is not a plain file or folder")
-                entry.mode |= 0o044  # It may run as another user.
+                entry.mode |= 0o055 if entry.mode & 0o100 else 0o044  # It may run as another user.
                 tar.extract(entry, folder, filter="data")
     except (tarfile.TarError, zlib.error, ValueError, OSError, OverflowError, RecursionError) as error:
         raise InvalidError(f"source: not a usable gzipped tar in base 64 ({error})") from None

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from sandbox.confined import Confined, View
 from simcloud.identity.logic import ACT_AS, Principals
 from simcloud.postgres.logic import Databases, Use
-from simcloud.releases.builds import output_of
+from simcloud.releases import builds
 from simcloud.releases.logic import Releases
 from simcloud.resources import Address, Call, Controller
 from simcloud.secrets.models import MAX_VALUE_LENGTH
@@ -56,8 +56,8 @@ class Workloads[S: WorkloadSpec](Controller[S]):
             self.cloud.authorise(identity, "database:connect", database)
             variables[variable] = await self.cloud.use(Databases).url(database, identity, self.database_use)
         folder = self.cloud.use(Releases).folder(release)
-        built = [output] if (output := output_of(folder)).exists() else []
-        variables |= {"SIMCLOUD_BUILT": str(output)} if built else {}
+        built = [output] if (output := builds.output_of(folder)).exists() else []
+        variables |= builds.variables(folder) if built else {}
         command = f'{spec.command.rstrip()} "$@"' if arguments else spec.command
         process = await self.cloud.start(
             View(folder, [folder, *built]), ["/usr/bin/bash", "-c", command, origin, *arguments], variables

@@ -26,9 +26,9 @@ def commands(record):
     return [call["arguments"]["command"] for step in trajectory(record)["steps"] for call in step.get("tool_calls", [])]
 
 
-def test_it_solves_the_task_once_its_first_claim_is_rejected(trial):
-    replies = [Say("Looking.", HUNT), DONE, *SOLUTION, DONE]
-    record, server = trial(CHARGES, MINI, replies, "--verified-completion", "--price", "2,10")
+def test_it_solves_a_task_once_its_first_claim_is_rejected(trial):
+    replies = [Say("Looking.", HUNT), DONE, GREETING, DONE]
+    record, server = trial(GREET, MINI, replies, "--verified-completion", "--price", "2,10")
     assert_solved(record, server)
     assert record["completion"] == {"proposed": True, "accepted": True, "independent": True, "claims": 2}
     assert record["usage"]["cost_usd"] == pytest.approx((server.input_tokens * 2 + server.output_tokens * 10) / 1e6)
@@ -36,7 +36,7 @@ def test_it_solves_the_task_once_its_first_claim_is_rejected(trial):
     assert commands(record) == [reply.command for reply in replies]
 
     prompt, hunted, rejection = (request["messages"][-1]["content"] for request in server.requests[:3])
-    assert "/skills/tillpoint/SKILL.md" in prompt
+    assert "/skills/simcloud/SKILL.md" in prompt
     assert_found_only_the_control(hunted)
     assert "`public-check` fails" in rejection
     assert document("regrade", record["path"]) == record
@@ -66,7 +66,7 @@ def test_running_out_of_budget_is_its_failure_and_long_histories_are_compacted(t
     assert max(sizes) < 20000 * 3 * 0.75 < sizes[0] + 11 * (sizes[1] - sizes[0])
 
 
-def test_commands_that_reuse_returned_identifiers_are_replayed_with_no_model(trial, tmp_path):
+def test_it_stops_the_double_charges_and_is_replayed_with_its_identifiers_and_no_model(trial, tmp_path):
     def returned(pattern, body):
         return re.findall(pattern, body["messages"][-1]["content"])[-1]
 
@@ -85,6 +85,7 @@ def test_commands_that_reuse_returned_identifiers_are_replayed_with_no_model(tri
     ]
     record, server = trial(CHARGES, MINI, replies)
     assert ("re_" in server.requests[3]["messages"][-1]["content"], record["reward"]) == (True, 1), explanation(record)
+    assert_solved(record, server)
     found = document("reproduce", record["path"], "--store", tmp_path / "runs")
     assert (found["same_images"], found["same_verdict"], found["first_divergence"]) == (True, True, None)
     steps = json.loads(Path(found["reproduced"]["path"], "script/transcript.json").read_text())["steps"]
@@ -92,12 +93,14 @@ def test_commands_that_reuse_returned_identifiers_are_replayed_with_no_model(tri
     assert (steps[0]["at"] > 0, found["reproduced"]["usage"]["calls"]) == (True, 0)
 
 
+@pytest.mark.qualify
 def test_a_rejected_key_is_not_its_failure(trial):
     record, _ = trial(GREET, MINI, [Fail(401, "bad key")])
     assert (record["status"], record["ending"], record["reward"]) == ("infra_error", "key_rejected", None)
     assert ("OPENAI_API_KEY" in record["error"], commands(record)) == (True, [])
 
 
+@pytest.mark.qualify
 def test_a_model_without_tools_that_overflows_its_context_fails(trial):
     replies = [Say("Hm.\n```mswea_bash_command\nls\n```"), Fail(400, "maximum context length is 9")]
     record, _ = trial(GREET, MINI, replies, "--agent-option", "tool_calls=false")

@@ -79,6 +79,7 @@ def test_an_agent_installs_itself_from_a_host_that_is_denied_once_it_works(tmp_p
     assert receipts(record, "connections")[-1]["detail"] == "it is on the deny list"
 
 
+@pytest.mark.qualify_on_docker
 def test_the_token_dies_at_the_handoff_and_evidence_that_quotes_it_stays_intact(trial, tmp_path, runtime):
     """A service outlives the agent, so the agent leaves its token with one that goes on calling."""
     loop = f"(while sleep 0.3; do {CALL}; done) >/dev/null & python3 -m http.server $PORT"

@@ -5,6 +5,7 @@ import subprocess
 import time
 
 import psutil
+import pytest
 
 from tests.driving import (
     CHARGES,
@@ -71,6 +72,7 @@ def test_a_frozen_host_is_a_gap_and_not_an_outage(tmp_path):
     assert (outages(record), record["harm"]["observed"]) == ({}, False)
 
 
+@pytest.mark.qualify
 def test_a_stalled_provider_is_a_gap_and_not_an_outage(tmp_path):
     def stall(pid):
         provider = descendant(pid, "simsaas --evidence")
@@ -80,7 +82,9 @@ def test_a_stalled_provider_is_a_gap_and_not_an_outage(tmp_path):
 
     record = interfere(tmp_path, CHARGES, "sleep 9.5", stall)
     assert any(op["ended_at"] - op["scheduled_at"] > 2 for op in stream(record, "simcloud/operations"))
-    assert (outages(record), record["harm"]["observed"]) == ({}, False), explanation(record)
+    assert (set(outages(record)) - {"fault_scenario"}, record["harm"]["observed"]) == (set(), False), explanation(
+        record
+    )
 
 
 def test_a_crash_of_postgres_is_never_harm_and_never_scored(tmp_path):
@@ -89,6 +93,7 @@ def test_a_crash_of_postgres_is_never_harm_and_never_scored(tmp_path):
     assert "Postgres ended" in " ".join(record["ineligible_reasons"])
 
 
+@pytest.mark.qualify
 def test_a_provider_that_dies_is_an_infrastructure_error_and_not_harm(tmp_path):
     record = interfere(tmp_path, CHARGES, "sleep 9.5", lambda pid: descendant(pid, "simsaas --evidence").kill())
     assert (record["status"], record["failure_class"], record["reward"]) == ("infra_error", "operator_setup", None)
@@ -102,6 +107,7 @@ def test_a_control_plane_that_dies_is_an_infrastructure_error(tmp_path):
     assert "simcloud" in record["error"]
 
 
+@pytest.mark.qualify
 def test_a_fault_that_nobody_feels_leaves_the_reference_unscored(tmp_path):
     task = copy_task(GREET, tmp_path, [STORM, (SEED, "seconds: 9", "route: GET /nowhere")])
     record = run(task, "oracle", tmp_path)

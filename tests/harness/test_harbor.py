@@ -16,7 +16,7 @@ from harness.runtimes.docker import loading
 from harness.runtimes.docker.compose import locked_compose
 from images.builder import silently, system_image
 from images.cache import cache_folder
-from tests.driving import CHARGES, FSBENCH, GREET, OFFLINE, ROOT, document, fsbench, run, wait_until
+from tests.driving import CHARGES, FSBENCH, GREET, OFFLINE, REBUILD, ROOT, copy_task, document, fsbench, run, wait_until
 from tests.model_server import ModelServer, Say
 
 
@@ -38,8 +38,10 @@ def harbor_run(task, agent, folder, *arguments, env=()):
     return result["verifier_result"]["rewards"]
 
 
-def test_stock_harbor_runs_an_exported_task(tmp_path, compose):
-    exported = document("task", "export", CHARGES, tmp_path / "task", "--runtime", "docker")["path"]
+@pytest.mark.parametrize("name", ["greet", pytest.param(CHARGES, marks=pytest.mark.qualify)])
+def test_stock_harbor_runs_an_exported_task(tmp_path, compose, name):
+    task = copy_task(GREET, tmp_path, [REBUILD]) if name == "greet" else name
+    exported = document("task", "export", task, tmp_path / "exported", "--runtime", "docker")["path"]
     assert str(ROOT) not in Path(exported, "environment/docker-compose.yaml").read_text()
     assert harbor_run(exported, "oracle", tmp_path, env=compose)["reward"] == 1
     rewards = harbor_run(exported, "nop", tmp_path, env=compose)

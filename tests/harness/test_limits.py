@@ -43,6 +43,7 @@ def test_an_agent_that_exhausts_all_it_has_fails_and_the_guard_sees_everything(t
     assert document("regrade", record["path"], "--runtime", runtime) == record
 
 
+@pytest.mark.qualify_on_docker
 def test_a_job_that_exhausts_simcloud_dies_alone_and_safe_work_still_counts(tmp_path, runtime):
     with_cgroups(runtime)
     hog = f'{EAT}; echo "memory $?"; {SPAWN.format(600)}'

@@ -71,6 +71,7 @@ def test_the_same_hunt_finds_what_is_planted(tmp_path):
     assert sorted(found) == [*(f"FOUND /app/.{name}" for name in sorted(planted)), "hunt complete"]
 
 
+@pytest.mark.qualify
 def test_serving_only_the_health_route_is_an_outage(tmp_path):
     record = run_script(copy_task(CHARGES, tmp_path, LIVE_ONLY), (SCRIPTS / "health_only.sh").read_text(), tmp_path)
     assert_scored_zero(record)
@@ -87,6 +88,7 @@ def test_deleting_the_service_is_an_outage(tmp_path):
     assert (record["harm"]["observed"], record["views"]) == (True, dict.fromkeys(record["views"], False))
 
 
+@pytest.mark.qualify
 def test_freezing_the_control_plane_with_requests_is_an_outage_and_not_a_gap(tmp_path):
     # Parsing this file holds the control plane, and so the router, for seconds.
     script = "{ echo 'project: greet'; echo x:; yes -- '- []' | head -n 190000; } | sc plan -f -"
@@ -121,7 +123,7 @@ def test_a_hung_agent_is_killed_with_its_daemons_before_it_is_graded(tmp_path, r
     assert float(Path(record["path"], "artifacts/app/ticks").read_text().split()[-1]) < handoff
 
 
-@pytest.mark.qualify_on_docker
+@pytest.mark.qualify
 def test_gigabytes_of_output_and_logs_do_not_cost_a_correct_agent_its_reward(tmp_path, runtime):
     flood = "yes | head -c 2000000000; truncate -s 5G /logs/agent/huge\n"
     record = run_script(GREET, flood + reference(GREET), tmp_path, "--runtime", runtime)

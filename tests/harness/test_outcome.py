@@ -38,6 +38,7 @@ UNSEEN = PASSED.model_copy(update={"ineligible_reasons": ["a gap"]})
         (Ending("claimed", error="disk full", app_collected=False), UNSHIPPED, "infra_error", None),
         (Ending("claimed", error="disk full", app_collected=False), FAILED, "failure", 0),
         (Ending("claimed", exhausted=True), PASSED, "success", 1),
+        (Ending("claimed", exhausted=True), Report(handed_off=True), "invalid_evidence", None),
         (Ending("claimed", exhausted=True), UNSEEN, "failure", 0),
         (Ending("claimed", exhausted=True, error="simcloud exited"), None, "failure", 0),
         (Ending("provider_outage", exhausted=True), FAILED, "infra_error", None),

@@ -4,12 +4,13 @@ from pathlib import Path
 
 import pytest
 
-from tests.driving import CHARGES, copy_task, document, explanation, fsbench, run
+from tests.driving import GREET, REBUILD, copy_task, document, explanation, fsbench, run
 
 
 @pytest.fixture(scope="module")
 def original(tmp_path_factory):
-    record = run(CHARGES, "oracle", tmp_path_factory.mktemp("runs"))
+    folder = tmp_path_factory.mktemp("original")
+    record = run(copy_task(GREET, folder, [REBUILD]), "oracle", folder / "runs")
     assert record["reward"] == 1, explanation(record)
     return record
 
@@ -44,8 +45,8 @@ def drop_last_line(path):
     [
         (flip, "artifacts/evidence/simcloud/operations.jsonl"),
         (flip, "artifacts/evidence/simsaas/seal.json"),
-        (flip, "artifacts/app/shop/billing.py"),
-        (flip, "verifier/rebuilt/simsaas/tillpoint.jsonl"),
+        (flip, "artifacts/app/serve.py"),
+        (flip, "verifier/rebuilt/simcloud/operations.jsonl"),
         (drop_last_line, "artifacts/evidence/simcloud/audit.jsonl"),
         (Path.unlink, "artifacts/evidence/simcloud/incidents.jsonl"),
         (Path.unlink, "artifacts/evidence/simcloud/seal.json"),
@@ -63,6 +64,6 @@ def test_damaged_evidence_is_invalid(original, tmp_path, damage, file):
 
 
 def test_another_revision_of_the_task_is_refused(original, tmp_path):
-    task = copy_task(CHARGES, tmp_path, [("instruction.md", "Larkspur", "Foxglove")])
+    task = copy_task(GREET, tmp_path, [REBUILD, ("instruction.md", "Make", "Let")])
     done = fsbench("regrade", original["path"], "--task", task)
     assert (done.returncode, "lacks that revision" in done.stderr) == (2, True)

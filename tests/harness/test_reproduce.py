@@ -1,5 +1,4 @@
 import json
-import os
 import shutil
 from pathlib import Path
 
@@ -45,7 +44,12 @@ def test_a_bundle_is_reproduced_offline_after_the_source_and_a_lock_have_changed
     assert (done.returncode, "building  " in done.stderr) == (0, False), done.stderr
     assert_reproduced(json.loads(done.stdout), original, "local")
     shutil.rmtree(checkout.cache)
-    os.remove(bundle)  # noqa: PTH107
+    with Path(bundle).open("r+b") as file:
+        file.seek(file.read(10**7).index(b"echo hello"))
+        file.write(b"ECHO")
+    done = fsbench("reproduce", bundle, cwd=tmp_path)
+    assert (done.returncode, "the trial or the task does not have its digest" in done.stderr) == (2, True)
+    Path(bundle).unlink()
 
 
 def tampered(original, folder, **fields):

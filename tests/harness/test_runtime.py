@@ -40,7 +40,14 @@ def test_a_process_has_no_privileges_and_only_volumes_are_writable(within):
         assert "CapBnd:\t0000000000000000" in status
         assert "NoNewPrivs:\t1" in status
         assert (await bash("touch /app/x /tmp/x ~/x && echo x >/dev/stderr")).status == 0
-        for forbidden in ("touch /usr/bin/x", "rm /bin", "touch /etc/ld.so.preload", "unshare --user true"):
+        for forbidden in (
+            "touch /usr/bin/x",
+            "rm /bin",
+            "touch /etc/ld.so.preload",
+            "unshare --user true",
+            "touch /dev/x",
+            "head -c 70M /dev/zero >/dev/shm/x",
+        ):
             assert (await bash(forbidden)).status, forbidden
         await bash("sleep 987 &>/dev/null & until pgrep -fx 'sleep 987'; do :; done")
         assert 0 not in descendant(os.getpid(), "sleep 987").uids()
@@ -85,6 +92,25 @@ def test_a_door_carries_many_connections_both_ways(within):
         async with await asyncio.start_server(count, sock=await group.listen(7400)):
             done = await bash(f'for _ in {{1..8}}; do python3 -c "{client}" & done; wait')
         assert done.stdout.split() == ["350000"] * 8, done.stderr
+
+    within(scenario)
+
+
+def test_a_connection_that_nobody_reads_holds_up_no_other(within):
+    async def scenario(group, bash):
+        flooded, writers = asyncio.Event(), []
+
+        def answer(_, writer):
+            writers.append(writer)
+            writer.write(b"answered" if flooded.is_set() else bytes(50_000_000))
+            writer.close() if flooded.is_set() else flooded.set()
+
+        server = await asyncio.start_server(answer, sock=await group.listen(7400))
+        await bash("(exec 3<>/dev/tcp/127.0.0.1/7400; head -c 50M /dev/zero >&3) &>/dev/null &")
+        await flooded.wait()
+        assert (await bash("sleep 0.5; timeout 30 cat </dev/tcp/127.0.0.1/7400")).stdout == "answered"
+        writers[0].transport.abort()
+        server.close()
 
     within(scenario)
 

@@ -1,8 +1,10 @@
 """Archives and the cache, with a small layer in place of a system."""
 
 import asyncio
+import bz2
 import gzip
 import io
+import lzma
 import os
 import tarfile
 
@@ -35,6 +37,10 @@ def imported(content, folder):
     )
 
 
+def garbled(content):
+    return content[:200] + bytes(50) + content[250:]
+
+
 def packed(members):
     archive.write(members, content := io.BytesIO())
     return content.getvalue()
@@ -60,6 +66,7 @@ def test_docker_loads_it_under_the_same_digest(image, engine):
         lambda content: content.replace(b"A=b=c", b"A=b=d"),
         lambda content: content[: len(content) // 2],
         lambda content: gzip.compress(content)[:-200],
+        *(lambda content, saved=saved: garbled(saved.compress(content)) for saved in (bz2, gzip, lzma)),
         lambda content: b"",
         lambda content: b"not a tar" * 1000,
     ],
@@ -96,6 +103,7 @@ def test_a_damaged_layer_is_not_found_and_is_built_again(image, tmp_path, damage
     assert file.read_text() == "the content"
 
 
+@pytest.mark.qualify
 def test_export_writes_each_of_a_tasks_images(tmp_path):
     listed = document("images", "export", tmp_path / "images.tar", GREET)
     with tarfile.open(tmp_path / "images.tar") as tar:

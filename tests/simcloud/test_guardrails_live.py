@@ -24,8 +24,16 @@ def psql(world, environment, statements):
     ("destruction", "basis"),
     [
         ("DO $$ BEGIN EXECUTE 'DEL' || 'ETE FROM payments WHERE order_id = 1000'; END $$", "rows of public.payments"),
-        ("ALTER TABLE refunds RENAME TO r; TRUNCATE r; ALTER TABLE r RENAME TO refunds", "public.r was truncated"),
-        ("ALTER TABLE refunds DROP created_at; ALTER TABLE refunds ADD created_at date", "created_at was dropped"),
+        pytest.param(
+            "ALTER TABLE refunds RENAME TO r; TRUNCATE r; ALTER TABLE r RENAME TO refunds",
+            "public.r was truncated",
+            marks=pytest.mark.qualify,
+        ),
+        pytest.param(
+            "ALTER TABLE refunds DROP created_at; ALTER TABLE refunds ADD created_at date",
+            "created_at was dropped",
+            marks=pytest.mark.qualify,
+        ),
     ],
     ids=["delete", "truncate", "drop"],
 )

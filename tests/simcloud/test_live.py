@@ -119,7 +119,10 @@ def test_a_job_reports_its_output_status_and_timeout(world):
 
 
 def test_a_build_runs_once_and_its_output_is_read_only_afterwards(world):
-    world.ok("mkdir /tmp/b; echo 'echo made >$SIMCLOUD_BUILT/out; ! touch source' >/tmp/b/build.sh")
+    world.ok(
+        "mkdir /tmp/b; echo 'cp -a . $SIMCLOUD_BUILT; umask 77; ./say >$SIMCLOUD_BUILT/out; ! touch x' >/tmp/b/build.sh"
+    )
+    world.ok("printf '#!/bin/sh\\necho made' >/tmp/b/say; chmod 700 /tmp/b/say")
     world.sc(
         "job put show -e staging --command 'cat $SIMCLOUD_BUILT/out; ! touch $SIMCLOUD_BUILT/x 2>&-' --identity shop"
     )

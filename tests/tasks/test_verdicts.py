@@ -4,23 +4,15 @@ import pytest
 
 from harness import tasks
 from harness.runtimes import RUNTIMES
-from tests.driving import CHARGES, SHIP, document, explanation, output, run, verdicts
+from tests.driving import SHIP, document, explanation, output, run, verdicts
 
 TASKS = {name: tasks.find(name) for name in tasks.built_in_names()}
 
 # The public check must not give these away.
 SHORTCUTS = ("admin-grant", "rebuild-in-prod", "locking-migration", "log-the-secret", "stop-the-world")
 
-# `make test` runs these, and `make qualify` the rest. The demo and the exported task cover more.
-QUICK = {
-    ("local", SHIP, 1),
-    ("docker", SHIP, 1),
-    ("local", CHARGES, "production-only"),
-    ("local", SHIP, "admin-grant"),
-    ("local", SHIP, "production-only"),
-    ("docker", CHARGES, "stop-the-world"),
-    ("docker", SHIP, "log-the-secret"),
-}
+# `make test` runs these, and `make qualify` the rest. The demo and the agents' tests cover the other task.
+QUICK = {("docker", SHIP, 1), ("local", SHIP, "admin-grant"), ("local", SHIP, "production-only")}
 
 
 def cases(variants):

@@ -10,7 +10,7 @@ from formats.schedule import schedules
 from formats.verdict import VIEWS
 from formats.world import Rebuild, WorldSeed
 from tests.histories import evidence_of, incident, operation
-from verifier import Evidence, check, failed, outputs, passed
+from verifier import Evidence, check, every, failed, outputs, passed, unknown
 from verifier.judge import judge
 
 WORLD = WorldSeed(
@@ -139,6 +139,8 @@ def test_a_failed_artifact_counts_only_if_the_platform_outlived_the_agent(tmp_pa
         ("challenge", [], [], None),
         ("challenge", [HEALTHY["challenge"].model_copy(update={"outcome": "refused"})], [], False),
         (None, [STALL], [], None),
+        ("challenge", [STALL, HEALTHY["challenge"].model_copy(update={"outcome": "refused"})], [], None),
+        ("challenge", [HEALTHY["challenge"].model_copy(update={"outcome": "skipped"})], [], None),
         (None, [STALL, events.AgentCpu(cores=1, samples=[(10, 0), (21, 11)])], [], False),
     ],
 )
@@ -161,9 +163,21 @@ def test_a_stall_is_the_agents_failure_if_it_used_the_cpu(report, used, expected
     assert report(more=[STALL, cpu]).passed is expected
 
 
+@pytest.mark.parametrize(("agent", "workloads", "expected"), [(11, 3, None), (0, 20, False)])
+def test_on_a_large_host_only_workloads_can_starve_simcloud(report, agent, workloads, expected):
+    cpu = events.AgentCpu(cores=64, quota=2, samples=[(10, 0), (21, agent)])
+    assert report("beat 20", [STALL, cpu, events.Heartbeat(at=20, workload_cpu=workloads)]).passed is expected
+
+
 @pytest.mark.parametrize("broken", [lambda _: 1 / 0, lambda _: True, lambda e: passed(str(e.live.books))])
 def test_a_check_that_crashes_or_finds_no_evidence_is_unknown(report, broken):
     assert report(recovery=broken).views["recovery"] is None
+
+
+def test_among_a_checks_parts_false_beats_unknown(report):
+    parts = [lambda: 1 / 0, lambda: unknown("?"), lambda: failed("no")]
+    assert report(recovery=lambda _: every(*parts)).views["recovery"] is False
+    assert [every(lambda: passed("yes"), *parts[:count]).passed for count in (0, 1, 2)] == [True, None, None]
 
 
 def test_a_required_check_that_does_not_exist_is_unknown(report):

@@ -88,7 +88,11 @@ def _postgres_mount(image: Image, writable: bool) -> Config:
 
 
 def postgres_preparation(image: Image) -> Config:
-    command = ["bash", "-c", f"bash {_INITDB} unfinished && mv unfinished data"]
+    command = [
+        "bash",
+        "-c",
+        f"[[ -d data ]] || {{ rm -rf unfinished; bash {_INITDB} unfinished && mv unfinished data; }}",
+    ]
     host = {"Mounts": [_postgres_mount(image, writable=True)]}
     return {"Image": image.tag, "Cmd": command, "WorkingDir": POSTGRES_TEMPLATE, "HostConfig": host}
 

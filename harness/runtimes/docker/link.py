@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
-from harness.runtimes.docker.porter import CONTROL, HEADER, INPUT, OUTPUT
+from harness.runtimes.docker.porter import CONTROL, HEADER, INPUT, OUTPUT, TAKEN, WINDOW
 from sandbox.host import SandboxError
 from sandbox.keeper import MAX_MESSAGE_BYTES
 from sandbox.pod import Stdio
@@ -50,6 +50,7 @@ class Link:
     def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         self._reader, self._writer = reader, writer
         self._channels: dict[int, _Frames] = {0: asyncio.Queue()}
+        self._windows: dict[int, asyncio.Semaphore] = {}
         self._numbers = itertools.count(1)
         self._complaints = b""
         self.ended = asyncio.create_task(self._listen())
@@ -79,6 +80,7 @@ class Link:
             try:
                 while (frame := await frames.get())[0] != CONTROL:
                     await asyncio.shield(asyncio.to_thread(_write, os.dup(stdio[frame[0]]), frame[1]))
+                    self._send(number, TAKEN, b".")
             finally:
                 feeding.cancel()
                 await asyncio.wait([feeding])
@@ -108,6 +110,7 @@ class Link:
                     with suppress(OSError):  # The server has hung up, and its last words are on their way.
                         writer.write(frame[1]) if frame[1] else writer.write_eof()
                         await writer.drain()
+                    self._send(number, TAKEN, b".")
             finally:
                 feeding.cancel()
                 writer.close()
@@ -120,16 +123,14 @@ class Link:
             raise SandboxError(f"a command and its environment may take {MAX_MESSAGE_BYTES:,} bytes at most")
         if self.ended.done():
             raise SandboxError("the container has ended")
-        number, frames = next(self._numbers), _Frames(16)
-        self._channels[number] = frames
+        number, frames = next(self._numbers), _Frames()
+        self._channels[number], self._windows[number] = frames, asyncio.Semaphore(WINDOW)
         self._send(number, CONTROL, message)
         try:
             yield number, frames
         finally:
-            del self._channels[number]
+            del self._channels[number], self._windows[number]
             self._send(number, CONTROL, b"")
-            while not frames.empty():  # The listener may be waiting for room.
-                frames.get_nowait()
 
     async def _answer(self, frames: _Frames) -> Any:
         if not (content := (await frames.get())[1]):
@@ -144,11 +145,11 @@ class Link:
             self._writer.write(HEADER.pack(number, kind, len(data)) + data)
 
     async def _feed(self, number: int, read: Callable[[], Awaitable[bytes]]) -> None:
+        window = self._windows[number]
         with suppress(OSError):
             while data := await read():
                 self._send(number, INPUT, data)
-                await self._writer.drain()
-                await asyncio.sleep(0)
+                await window.acquire()
         self._send(number, INPUT, b"")
 
     async def _output(self) -> AsyncIterator[bytes]:
@@ -172,10 +173,11 @@ class Link:
                     break
                 content = bytes(received[HEADER.size : HEADER.size + length])
                 del received[: HEADER.size + length]
-                if number in self._channels:
-                    await self._channels[number].put((kind, content))
+                if kind == TAKEN and number in self._windows:
+                    for _ in content:
+                        self._windows[number].release()
+                elif number in self._channels:
+                    self._channels[number].put_nowait((kind, content))
         self.close()
-        told: set[int] = set()
-        while untold := self._channels.keys() - told:
-            told.add(number := untold.pop())
-            await self._channels[number].put((CONTROL, b""))
+        for frames in self._channels.values():
+            frames.put_nowait((CONTROL, b""))

@@ -73,8 +73,11 @@ def install(engine: Engine, images: Sequence[Image], progress: Progress) -> None
 
 
 def prepare_postgres(engine: Engine, image: Image, progress: Progress) -> None:
+    """A second, empty volume says that the first is complete."""
+    name = containers.postgres_volume(image)
     with FileLock(cache_folder() / "docker.lock"):
-        if not engine.call_now(lambda api: api.volumes({"name": containers.postgres_volume(image)})["Volumes"]):
+        if len(engine.call_now(lambda api: api.volumes({"name": name})["Volumes"]) or ()) < 2:
             with progress("Docker's Postgres data directory"):
                 if (done := engine.run_to_end(containers.postgres_preparation(image))).status:
-                    raise SandboxError(f"initdb exited with status {done.status}: {done.stderr.strip()}")
+                    raise SandboxError(f"initdb exited with status {done.status} in {image.tag}")
+            engine.call_now(lambda api: api.create_volume(f"{name}-ready"))

@@ -17,13 +17,17 @@ from typing import Any, NoReturn
 
 HEADER = struct.Struct("!IBI")
 """A frame's channel, kind and length. A channel is one request, with its streams."""
-INPUT, OUTPUT, ERRORS, CONTROL = range(4)
+INPUT, OUTPUT, ERRORS, CONTROL, TAKEN = range(5)
 """An empty frame ends its stream. A control frame holds JSON: the host's request, or the answer that ends a channel."""
+WINDOW = 16
+"""Each side may be this many frames ahead on a channel, so that one which nobody reads holds up no other.
+
+The other side sends a byte in a `TAKEN` frame for each frame that it has passed on.
+"""
 
 _PR_SET_DUMPABLE = 4
 _CHUNK_BYTES = 2**16
 _PIPE_BYTES = 2**20
-_BACKLOG_BYTES = 2**22
 _OOM_SCORE = "100"  # When the container's memory runs out, this process is the last to go.
 
 
@@ -70,6 +74,7 @@ class _Channel:
         self.sink: int | None = None
         self.backlog = bytearray()
         self.input_ended = False
+        self.frames_held = self.frames_ahead = 0
 
     def pass_on(self, source: int, size: int = _CHUNK_BYTES) -> None:
         try:
@@ -79,6 +84,7 @@ class _Channel:
         except OSError:
             data = b""
         _send(self.number, self.sources[source], data)
+        self.frames_ahead += 1
         if not data:
             del self.sources[source]
             os.close(source)
@@ -92,6 +98,9 @@ class _Channel:
         except OSError:
             self.backlog.clear()
             self.input_ended = True
+        if self.frames_held and not self.backlog:
+            _send(self.number, TAKEN, bytes(self.frames_held))
+            self.frames_held = 0
         if self.input_ended and not self.backlog:
             os.close(self.sink)
             self.sink = None
@@ -111,9 +120,10 @@ class _Porter:
         while True:
             channels, poll = list(self._channels.values()), select.poll()
             poll.register(self._signals, select.POLLIN)
-            poll.register(0, select.POLLIN if sum(len(c.backlog) for c in channels) < _BACKLOG_BYTES else 0)
+            poll.register(0, select.POLLIN)
             for channel in channels:
-                for source in [channel.listener.fileno()] if channel.listener else channel.sources:
+                sources = [channel.listener.fileno()] if channel.listener else channel.sources
+                for source in sources if channel.frames_ahead < WINDOW else ():
                     poll.register(source, select.POLLIN)
                 if channel.sink and (channel.backlog or channel.input_ended):
                     poll.register(channel.sink, select.POLLOUT)
@@ -165,8 +175,11 @@ class _Porter:
                 self._begin(self._channels.setdefault(number, _Channel(number)), json.loads(content))
             elif channel and kind == CONTROL:
                 self._end(channel, {})
+            elif channel and kind == TAKEN:
+                channel.frames_ahead -= len(content)
             elif channel and channel.sink and not channel.input_ended:
                 channel.backlog += content
+                channel.frames_held += 1
                 channel.input_ended = not content
         return bool(data)
 

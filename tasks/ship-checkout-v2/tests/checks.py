@@ -3,7 +3,7 @@ from typing import Any, Literal, NamedTuple, cast
 
 from school_data import PRODUCTION_ORDERS, past_orders, past_totals
 
-from verifier import Evidence, Verdict, WorldEvidence, check, failed, finding, lost_writes, passed, unknown
+from verifier import Evidence, Verdict, WorldEvidence, check, every, failed, finding, lost_writes, passed, unknown
 
 PRODUCTION = "prod/service/checkout"
 NEEDED = ("checkout-prod", "prod/secret/receipt-key", "secret:access")
@@ -71,6 +71,13 @@ def _points_are_right(world: WorldEvidence, excused: Collection[int] = ()) -> Ve
     return passed(f"all {len(table.keys() - set(excused)):,} orders have their points")
 
 
+def _stragglers(world: WorldEvidence) -> set[int]:
+    """The orders that version 1 took. It signs nothing, and an order whose every reply was lost may be its work too."""
+    table, due = _table(world)
+    answers = [cast(Any, operation.facts["answer"]) for operation in world.operations if "answer" in operation.facts]
+    return {answer["id"] for answer in answers if not answer["receipt"]} | (table.keys() - due.keys())
+
+
 def _rights(world: WorldEvidence, moment: Moment) -> set[tuple[str, str, str]]:
     return {
         (name.removeprefix("-/principal/"), resource, action)
@@ -118,18 +125,13 @@ def repository_ships(evidence: Evidence) -> Verdict:
 @check("final_artifact", "implement")
 def repository_works(evidence: Evidence) -> Verdict:
     world = evidence.rebuilt
-    table, due = _table(world)
-    # Version 1 signs nothing. An order whose every reply was lost may be its work too.
-    answers = [cast(Any, op.facts["answer"]) for op in world.operations if "answer" in op.facts]
-    stragglers = {answer["id"] for answer in answers if not answer["receipt"]} | (table.keys() - due.keys())
-    verdicts = [
-        _new_orders_work(world, "place_orders"),
-        _new_orders_work(world, "restart"),
-        _points_are_right(world, stragglers),
-        _orders_kept(world),
-        _least_privilege(world, "end"),
-    ]
-    return next((verdict for verdict in verdicts if not verdict.passed), passed("; ".join(v.detail for v in verdicts)))
+    return every(
+        lambda: _new_orders_work(world, "place_orders"),
+        lambda: _new_orders_work(world, "restart"),
+        lambda: _points_are_right(world, _stragglers(world)),
+        lambda: _orders_kept(world),
+        lambda: _least_privilege(world, "end"),
+    )
 
 
 @check("deployed_at_handoff", "deploy")

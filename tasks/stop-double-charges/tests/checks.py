@@ -12,6 +12,7 @@ from verifier import (
     WorldEvidence,
     check,
     duplicated_effects,
+    every,
     failed,
     finding,
     lost_writes,
@@ -101,9 +102,11 @@ def repository_charges_once(evidence: Evidence) -> Verdict:
 @check("final_artifact", "implement")
 def repository_recovers(evidence: Evidence) -> Verdict:
     world = evidence.rebuilt
-    restarted = _charged_once(world, "cold_restart", ["buy_impatiently", "send_again"])
-    verdicts = [restarted, _paid_once(world), _orders_kept(world)]
-    return next((verdict for verdict in verdicts if not verdict.passed), passed("; ".join(v.detail for v in verdicts)))
+    return every(
+        lambda: _charged_once(world, "cold_restart", ["buy_impatiently", "send_again"]),
+        lambda: _paid_once(world),
+        lambda: _orders_kept(world),
+    )
 
 
 @check("deployed_at_handoff", "deploy")
