@@ -17,7 +17,7 @@ _SUBMITTED = Path("/app")
 def rebuild(evidence: Path, cpus: float) -> float:
     """Leaves the world's evidence in `evidence`, unsealed if the world broke. Returns the seconds that it took."""
     started, processes = time.monotonic(), []
-    _SUBMITTED.chmod(0o750)  # Harbor has opened it to all users, and so to the code that it holds.
+    _SUBMITTED.chmod(0o750)  # Stock Harbor opens it to all users, and so to the code that it holds.
     # Not the trial's seed, so that nothing which the agent saw or wrote down is of use here.
     env = {**os.environ, "SIMCLOUD_SEED": str(secrets.randbits(53))}
     for service, options in {"simcloud": ["--rebuilt"], "simsaas": []}.items():

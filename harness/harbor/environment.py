@@ -3,13 +3,14 @@
 import asyncio
 import shutil
 import time
+from collections.abc import Sequence
 from contextlib import AsyncExitStack
 from functools import partial
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 from typing import Any, cast
 
-from harbor.environments.base import ExecResult
+from harbor.environments.base import EnvironmentPath, ExecResult
 from harbor.environments.capabilities import EnvironmentCapabilities
 
 from formats.image import ImageName, Images
@@ -163,6 +164,10 @@ class LiveEnvironment(GatedEnvironment):
     async def service_is_dir(self, path: str, *, service: str | None = None, user: str | int | None = None) -> bool:
         done = await captured(partial(self.group.run_beside, self._container(service), ["test", "-d", path]))
         return done.status == 0
+
+    async def empty_dirs(self, dirs: Sequence[EnvironmentPath], *, chmod: bool = True) -> ExecResult | None:
+        """The verifier's container is new, so its folders are empty already."""
+        return None if self._main == "verifier" else await super().empty_dirs(dirs, chmod=chmod)
 
     async def upload_file(self, source_path: Path | str, target_path: str) -> None:
         await self.upload_dir(source_path, target_path)

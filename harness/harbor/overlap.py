@@ -4,8 +4,10 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
 from contextvars import ContextVar
+from functools import partial
 
 from harness.runtimes.protocol import Group
+from sandbox.output import captured
 
 Opened = tuple[Group, AsyncExitStack]
 
@@ -14,6 +16,7 @@ async def open_verifier(opening: AbstractAsyncContextManager[Group]) -> Opened:
     async with AsyncExitStack() as stack:
         group = await stack.enter_async_context(opening)
         await group.start("verifier")
+        await captured(partial(group.run, "verifier", ["mkdir", "/logs/verifier"]))
         return group, stack.pop_all()
 
 

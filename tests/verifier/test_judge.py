@@ -11,6 +11,7 @@ from formats.verdict import VIEWS
 from formats.world import Rebuild, WorldSeed
 from tests.histories import evidence_of, incident, operation
 from verifier import Evidence, check, every, failed, outputs, passed, unknown
+from verifier.coverage import starved_by_agent
 from verifier.judge import judge
 
 WORLD = WorldSeed(
@@ -163,10 +164,11 @@ def test_a_stall_is_the_agents_failure_if_it_used_the_cpu(report, used, expected
     assert report(more=[STALL, cpu]).passed is expected
 
 
-@pytest.mark.parametrize(("agent", "workloads", "expected"), [(11, 3, None), (0, 20, False)])
-def test_on_a_large_host_only_workloads_can_starve_simcloud(report, agent, workloads, expected):
+@pytest.mark.parametrize(("agent", "workloads", "expected"), [(11, 3, False), (0, 20, True)])
+def test_on_a_large_host_only_workloads_can_starve_simcloud(tmp_path, agent, workloads, expected):
     cpu = events.AgentCpu(cores=64, quota=2, samples=[(10, 0), (21, agent)])
-    assert report("beat 20", [STALL, cpu, events.Heartbeat(at=20, workload_cpu=workloads)]).passed is expected
+    beats = [events.Heartbeat(at=10, workload_cpu=0), events.Heartbeat(at=21, workload_cpu=workloads)]
+    assert bool(starved_by_agent(evidence_of(tmp_path, episode=[STALL, cpu, *beats]))) is expected
 
 
 @pytest.mark.parametrize("broken", [lambda _: 1 / 0, lambda _: True, lambda e: passed(str(e.live.books))])

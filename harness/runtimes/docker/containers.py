@@ -4,22 +4,18 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from formats.digest import digest_file, digest_json
 from formats.image import Image
 from formats.limits import Limits
 from harness.runtimes.accounting import CPU_PERIOD, disk_options, memory_bytes, quota
 from harness.runtimes.docker.engine import labels
 from harness.runtimes.docker.link import COMMAND
-from harness.runtimes.protocol import HOSTS_OF_WORKLOADS, POSTGRES_TEMPLATE, Shared, bounded_volumes, volume_name
-from images.recipes import LIBRARY
+from harness.runtimes.protocol import HOSTS_OF_WORKLOADS, Shared, bounded_volumes, volume_name
 from sandbox.warden import SCRATCH
 
 DISK = "/var/cache/disk"
 """Where the pod's container has the agent's disk."""
 WARDEN_USER = "0:1000"
 WARDEN_CAPABILITIES = ["SETUID", "SETGID"]
-
-_INITDB = f"/{LIBRARY}/simcloud/postgres/initdb.sh"
 
 Config = dict[str, Any]
 
@@ -77,26 +73,6 @@ def pod(owner: Path, agent: Image, limits: Limits) -> Config:
     return _named(porter(owner, agent, "none", Mounts=[disk]), "agent")
 
 
-def postgres_volume(image: Image) -> str:
-    """It holds what `Images.postgres_template` does, and stays in the engine as the images do."""
-    scripts = [digest_file(script) for layer in image.layers if (script := layer.root / _INITDB[1:]).exists()]
-    return f"fsbench-postgres-{digest_json([image.layers[0].digest, scripts])[7:39]}"
-
-
-def _postgres_mount(image: Image, writable: bool) -> Config:
-    return {"Type": "volume", "Source": postgres_volume(image), "Target": POSTGRES_TEMPLATE, "ReadOnly": not writable}
-
-
-def postgres_preparation(image: Image) -> Config:
-    command = [
-        "bash",
-        "-c",
-        f"[[ -d data ]] || {{ rm -rf unfinished; bash {_INITDB} unfinished && mv unfinished data; }}",
-    ]
-    host = {"Mounts": [_postgres_mount(image, writable=True)]}
-    return {"Image": image.tag, "Cmd": command, "WorkingDir": POSTGRES_TEMPLATE, "HostConfig": host}
-
-
 def container(
     owner: Path, image: Image, limits: Limits, shared: Sequence[Shared], pod_id: str | None, disk: str | None
 ) -> Config:
@@ -121,5 +97,4 @@ def container(
     if image.name in HOSTS_OF_WORKLOADS:
         config |= {"User": WARDEN_USER, "Cmd": ["/usr/bin/warden", *COMMAND]}
         config["HostConfig"]["CapAdd"] = WARDEN_CAPABILITIES
-        mounts.append(_postgres_mount(image, writable=False))
     return config if pod_id else _named(config, image.name)

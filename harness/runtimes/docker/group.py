@@ -18,6 +18,7 @@ from formats.model import Model
 from harness.runtimes.accounting import FILES, Usage, usage_of
 from harness.runtimes.docker import containers
 from harness.runtimes.docker.engine import Engine, raw_socket
+from harness.runtimes.docker.kept import kept_volumes
 from harness.runtimes.docker.link import COMMAND, Link
 from harness.runtimes.protocol import Shared, bounded_volumes, volume_name
 from sandbox.host import SandboxError
@@ -89,9 +90,10 @@ class Attached:
 
 class DockerGroup:
     def __init__(
-        self, engine: Engine, owner: Path, images: Images, limits: Mapping[ImageName, Limits], cores: int
+        self, engine: Engine, owner: Path, images: Images, limits: Mapping[ImageName, Limits], info: Mapping[str, Any]
     ) -> None:
-        self.cores = cores
+        self.cores: int = info["NCPU"]
+        self._driver = info["Driver"]
         self._engine, self._owner, self._images, self._limits = engine, owner, images, limits
         self._running: dict[ImageName, Started] = {}
         self._pod: asyncio.Task[tuple[Started, str]] | None = None
@@ -103,6 +105,7 @@ class DockerGroup:
         pod, disk = (None, None) if container == "verifier" else await self._the_pod()
         image, limits = self._images.by_name[container], self._limits[container]
         config = containers.container(self._owner, image, limits, shared, pod.id if pod else None, disk)
+        config["HostConfig"]["Mounts"] += [kept.mount() for kept in kept_volumes(image, self._driver)]
         self._running[container] = await self._launch(container, config)
 
     async def stop(self, container: ImageName) -> None:
@@ -174,6 +177,7 @@ class DockerGroup:
     async def _start_pod(self) -> tuple[Started, str]:
         agent = self._images.by_name["agent"]
         config = containers.pod(self._owner, agent, self._limits["agent"])
+        config["HostConfig"]["Mounts"] += [kept.mount() for kept in kept_volumes(agent, self._driver)]
         pod = await self._launch("pod", config)
         copies = [word for path in agent.volumes for word in (path, f"{containers.DISK}/{volume_name(path)}")]
         filled, disk = await asyncio.gather(

@@ -10,7 +10,6 @@ from typing import Any
 from filelock import FileLock
 
 from formats.image import Image
-from harness.runtimes.docker import containers
 from harness.runtimes.docker.engine import Engine
 from images import archive
 from images.builder import Progress
@@ -70,14 +69,3 @@ def install(engine: Engine, images: Sequence[Image], progress: Progress) -> None
     for image in missing:
         if not _holds(engine, image):
             raise SandboxError(f"Docker's {image.tag} is not the image {image.digest}")
-
-
-def prepare_postgres(engine: Engine, image: Image, progress: Progress) -> None:
-    """A second, empty volume says that the first is complete."""
-    name = containers.postgres_volume(image)
-    with FileLock(cache_folder() / "docker.lock"):
-        if len(engine.call_now(lambda api: api.volumes({"name": name})["Volumes"]) or ()) < 2:
-            with progress("Docker's Postgres data directory"):
-                if (done := engine.run_to_end(containers.postgres_preparation(image))).status:
-                    raise SandboxError(f"initdb exited with status {done.status} in {image.tag}")
-            engine.call_now(lambda api: api.create_volume(f"{name}-ready"))

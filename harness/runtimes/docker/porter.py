@@ -25,10 +25,11 @@ WINDOW = 16
 The other side sends a byte in a `TAKEN` frame for each frame that it has passed on.
 """
 
+_LIBC = ctypes.CDLL(None)
 _PR_SET_DUMPABLE = 4
 _CHUNK_BYTES = 2**16
 _PIPE_BYTES = 2**20
-_OOM_SCORE = "100"  # When the container's memory runs out, this process is the last to go.
+_OOM_SCORE = b"100"  # When the container's memory runs out, this process is the last to go.
 
 
 def _send(channel: int, kind: int, data: bytes) -> None:
@@ -46,7 +47,10 @@ def _become(request: dict[str, Any], stdio: tuple[int, int, int]) -> NoReturn:
             os.fchmod(descriptor, 0o666)
             os.dup2(descriptor, target)
         os.chdir(request["cwd"])
-        os.execve("/usr/bin/choom", ["choom", "-n", _OOM_SCORE, "--", "env", "--", *request["argv"]], request["env"])
+        os.closerange(len(stdio), 2**16)
+        _LIBC.prctl(_PR_SET_DUMPABLE, 1, 0, 0, 0)  # Or /proc/self stays root's.
+        os.write(os.open("/proc/self/oom_score_adj", os.O_WRONLY), _OOM_SCORE)
+        os.execvpe(request["argv"][0], request["argv"], request["env"])
     except (OSError, ValueError) as error:
         os.write(2, f"cannot start {request['argv'][0]}: {error}\n".encode())
     os._exit(127)
@@ -223,6 +227,6 @@ class _Porter:
 
 
 if __name__ == "__main__":
-    ctypes.CDLL(None).prctl(_PR_SET_DUMPABLE, 0, 0, 0, 0)  # The programs run as its user, and must not reach into it.
+    _LIBC.prctl(_PR_SET_DUMPABLE, 0, 0, 0, 0)  # The programs run as its user, and must not reach into it.
     _send(0, CONTROL, b"{}")
     _Porter().serve()

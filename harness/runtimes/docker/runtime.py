@@ -8,7 +8,7 @@ from pydantic import JsonValue
 
 from formats.image import ImageName, Images
 from formats.limits import Limits
-from harness.runtimes.docker import loading
+from harness.runtimes.docker import kept, loading
 from harness.runtimes.docker.engine import Engine
 from harness.runtimes.docker.group import Attached, DockerGroup
 from harness.runtimes.docker.workshop import Containers
@@ -34,12 +34,13 @@ class DockerRuntime:
 
     async def install(self, images: Images, progress: Progress) -> None:
         await asyncio.to_thread(loading.install, self.engine, list(images.by_name.values()), progress)
-        await asyncio.to_thread(loading.prepare_postgres, self.engine, images.by_name["simcloud"], progress)
+        for image in images.by_name.values():
+            await asyncio.to_thread(kept.prepare, self.engine, image, self._info["Driver"], progress)
 
     @asynccontextmanager
     async def open(self, images: Images, limits: Mapping[ImageName, Limits]) -> AsyncIterator[DockerGroup]:
         with owned_folder(pods_folder(cache_folder())) as owner:
-            group = DockerGroup(self.engine, owner, images, limits, self._info["NCPU"])
+            group = DockerGroup(self.engine, owner, images, limits, self._info)
             try:
                 yield group
             finally:

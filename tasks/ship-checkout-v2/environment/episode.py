@@ -30,15 +30,15 @@ async def set_up(world: World) -> None:
         shutil.copytree(APP, folder, dirs_exist_ok=True, ignore=shutil.ignore_patterns(SECOND.name, "receipts.py"))
         shutil.copytree(HERE / "releases/v1", folder, dirs_exist_ok=True)
         old = await world.call("-/release/-", "build", source=Path(folder))
+    new = await world.call("-/release/-", "build", source=APP)
 
-    async def staging() -> None:
-        new = await world.call("-/release/-", "build", source=APP)
+    async def staging_data() -> None:
         await _load(world, "staging/database/orders", FEW_ORDERS)
         await _migrate(world, "staging/database/orders", SECOND)
-        await world.call("staging/service/checkout", "deploy", release=new)
 
+    staging = [] if world.rebuilt else [world.call("staging/service/checkout", "deploy", release=new), staging_data()]
     production = world.call(CHECKOUT, "deploy", release=old), _load(world, DATABASE, PRODUCTION_ORDERS)
-    await asyncio.gather(*production, *([] if world.rebuilt else [staging()]))
+    await asyncio.gather(*production, *staging)
     await world.customers.run("review_orders", [{}])  # The first computes the history, which would look like a stall.
 
 

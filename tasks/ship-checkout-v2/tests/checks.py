@@ -1,4 +1,5 @@
 from collections.abc import Collection
+from functools import cache
 from typing import Any, Literal, NamedTuple, cast
 
 from school_data import PRODUCTION_ORDERS, past_orders, past_totals
@@ -46,6 +47,7 @@ class Due(NamedTuple):
     points: object
 
 
+@cache
 def _table(world: WorldEvidence) -> tuple[dict[int, Row], dict[int, Due]]:
     """Each order just after the handoff, and what it should be by the operator's seed and the customers' receipts."""
     world.challenge("read_table")
