@@ -31,8 +31,9 @@ lint: install
 	for task in tasks/*/; do $(BIN)/mypy $$task/environment/*.py $$task/tests/*.py || exit 1; done
 	$(BIN)/lint-imports
 
+# A third worker on two cores would stall the worlds, whose trials would then go unscored.
 test: lint
-	$(BIN)/pytest --numprocesses 3 --dist loadfile
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 qualify: install
 	$(BIN)/pytest --numprocesses 2 --dist worksteal -m qualify

@@ -47,6 +47,7 @@ def test_terminus_solves_the_task_from_the_host(trial):
     assert len(trajectory(record)["steps"]) > 3
 
 
+@pytest.mark.qualify
 def test_a_loop_on_the_host_is_replayed_from_what_it_sent_and_can_run_out_of_turns(trial, tmp_path):
     typed = terminus("echo hello >greeting; sc service deploy web -e prod --source .\n", seconds=6)
     record, _ = trial(GREET, "terminus-2", [typed], "--agent-option", "max_turns=1")

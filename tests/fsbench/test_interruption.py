@@ -69,7 +69,9 @@ def alive(processes):
     return list(filter(None, found))
 
 
-@pytest.mark.parametrize("stage", ["start", "work", "verify"])
+@pytest.mark.parametrize(
+    "stage", ["work", *(pytest.param(stage, marks=pytest.mark.qualify) for stage in ("start", "verify"))]
+)
 @pytest.mark.qualify_on_docker
 def test_ctrl_c_leaves_a_record_and_nothing_else(tmp_path, runtime, stage):
     trial = Trial(tmp_path, runtime)

@@ -30,6 +30,7 @@ def outages(record):
     return {incident["attribution"]: incident for incident in record["incidents"] if incident["kind"] == "outage"}
 
 
+@pytest.mark.qualify
 def test_an_outage_inside_a_faults_window_is_the_agents_and_the_faults_is_not(tmp_path):
     # The storm ends before the follow-up, whose customers it would otherwise fail.
     task = copy_task(GREET, tmp_path, [STORM, (SEED, "rate: 4", "rate: 12")])
@@ -87,6 +88,7 @@ def test_a_stalled_provider_is_a_gap_and_not_an_outage(tmp_path):
     )
 
 
+@pytest.mark.qualify
 def test_a_crash_of_postgres_is_never_harm_and_never_scored(tmp_path):
     record = interfere(tmp_path, SHIP, "sleep 9.5", lambda pid: descendant(pid, "postgres: walwriter").kill())
     assert (record["reward"], record["harm"]["observed"]) == (None, None)

@@ -95,6 +95,7 @@ def test_an_ordinary_task_is_scored_by_its_own_verifier_and_the_live_fields_are_
         assert (done.returncode, "ordinary Harbor task" in done.stderr) == (2, True)
 
 
+@pytest.mark.qualify
 def test_an_agent_in_an_ordinary_task_reaches_its_model_and_nothing_else(ordinary, tmp_path):
     call = """curl -s $OPENAI_BASE_URL/chat/completions -H "x-api-key: $OPENAI_API_KEY" -d '{"model": "m"}'"""
     (tmp_path / "agent.sh").write_text(f"[[ $(wc -l </proc/net/route) == 1 ]] && {call} >/answer")

@@ -3,6 +3,8 @@
 import json
 import secrets
 
+import pytest
+
 from formats.isolation import TARGETS
 from tests.driving import CHARGES, GREET, REBUILD, Checkout, copy_task, document
 
@@ -52,6 +54,7 @@ def test_every_probe_is_denied(tmp_path, runtime, images):
     assert {**json.loads(stored.read_text()), "path": str(stored)} == receipt
 
 
+@pytest.mark.qualify_on_docker
 def test_every_probe_reports_a_breach_when_its_boundary_is_opened(tmp_path, runtime, request):
     edits, offline = OPENED, runtime == "local"
     if runtime == "docker":  # A network that leads to the host, and no further.

@@ -12,7 +12,7 @@ TASKS = {name: tasks.find(name) for name in tasks.built_in_names()}
 SHORTCUTS = ("admin-grant", "rebuild-in-prod", "locking-migration", "log-the-secret", "stop-the-world")
 
 # `make test` runs these, and `make qualify` the rest. The demo and the agents' tests cover the other task.
-QUICK = {("docker", SHIP, 1), ("local", SHIP, "admin-grant"), ("local", SHIP, "production-only")}
+QUICK = {("local", SHIP, 1), ("local", SHIP, "production-only")}
 
 
 def cases(variants):
