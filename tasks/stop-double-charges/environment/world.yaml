@@ -51,4 +51,4 @@ faults:
   dead-instance: {kind: kill_instance, service: prod/checkout}
 
 follow_up: [retries, cold_restart, bad_day, read_back]
-rebuild: {rate: 10, window_seconds: 3}
+rebuild: {rate: 4, window_seconds: 3}
