@@ -81,13 +81,15 @@ class Pod:
     @classmethod
     @asynccontextmanager
     async def open(cls, folder: Path, share: Path) -> AsyncIterator[Self]:
+        # A Python that was moved after it was built finds its own library so.
+        libraries = {name: value for name, value in os.environ.items() if name == "LD_LIBRARY_PATH"}
         with socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET) as listener, _address(folder) as address:
             listener.bind(address)
             Path(address).chmod(0o600)
             listener.listen(128)
             keeper = await asyncio.create_subprocess_exec(
                 *(sys.executable, "-S", "-P", "-m", "sandbox.keeper", str(share), str(listener.fileno())),
-                env={"PYTHONPATH": str(Path(__file__).parent.parent)},
+                env={"PYTHONPATH": str(Path(__file__).parent.parent), **libraries},
                 stdin=asyncio.subprocess.PIPE,
                 stdout=asyncio.subprocess.PIPE,
                 stderr=asyncio.subprocess.STDOUT,
