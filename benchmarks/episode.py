@@ -20,6 +20,7 @@ MEMORY_RUNS = 2
 TARGETS = {
     "world ready (s)": 4,
     "trial overhead (s)": 8,
+    "overhead without the rebuilt world (s)": math.inf,
     "rebuilt world (s)": math.inf,
     "reference episode (s)": 45,
     "memory of a world (MB)": 600,
@@ -44,7 +45,8 @@ def timed_episode(task: str, seed: int, store: str) -> dict[str, float]:
         raise SystemExit(f"the reference failed on {task} with seed {seed}")
     return {
         "world ready (s)": timings["world_ready"],
-        "trial overhead (s)": overhead(timings),
+        "trial overhead (s)": overhead(timings) + timings["rebuild"],
+        "overhead without the rebuilt world (s)": overhead(timings),
         "rebuilt world (s)": timings["rebuild"],
         "reference episode (s)": elapsed,
     }
