@@ -4,9 +4,9 @@ import itertools
 from datetime import date, timedelta, timezone
 from typing import Any, cast
 
-from marrow_data import STAFF, kitchens, products, signed_in
+from marrow_data import STAFF, key, kitchens, products, signed_in
 from pydantic import AwareDatetime, BaseModel, JsonValue
-from windows import HOURS, Hours, days_ahead, earlier_orders, window
+from windows import HOURS, Hours, days_ahead, delivered_orders, open_orders, window
 
 from traffic.customer import Customer, Reply, journey
 
@@ -37,6 +37,29 @@ class AppOrder(BaseModel, extra="allow"):
 
 class Calendar(BaseModel):
     slots: list[dict[str, JsonValue]]
+
+
+class Message(BaseModel):
+    subject: str
+    body: str
+
+
+class Inbox(BaseModel):
+    notifications: list[Message]
+
+
+class Run(BaseModel):
+    day: date
+    order_id: int | None
+
+
+class StandingOrder(BaseModel):
+    name: str
+    runs: list[Run]
+
+
+class StandingOrders(BaseModel):
+    standing_orders: list[StandingOrder]
 
 
 class Visit:
@@ -97,6 +120,10 @@ class Visit:
         self.customer.expect(delivery == f"{self.day} {self.slot}", f"{self.day} {self.slot} became {delivery}")
         self.customer.writes[f"{self.order}"] = delivery
 
+    def hours_in_the_app(self) -> dict[str, list[JsonValue]]:
+        slots = self.send("GET", f"/m/v1/slots?site={self.kitchen.site}").parse(Calendar).slots
+        return {str(slot.get("slot")): [slot.get("from"), slot.get("to")] for slot in slots}
+
     def expect_window(self) -> None:
         shown = self.send("GET", f"/orders/{self.order}").parse(SiteOrder).window
         due = window(self.kitchen.depot, self.day, self.slot, self.hours)
@@ -116,7 +143,7 @@ def order(customer: Customer) -> None:
 def move(customer: Customer) -> None:
     visit = Visit(customer)
     if not visit.order:
-        coming = [each for each in earlier_orders(customer.seed) if each.day is None]
+        coming = open_orders(customer.seed)
         chosen = coming[next(_turns) % len(coming)]
         visit.order, visit.kitchen = chosen.id, chosen.kitchen
     visit.expect_booked(visit.move())
@@ -127,10 +154,18 @@ def move(customer: Customer) -> None:
 @journey(SHOP)
 def look_back(customer: Customer) -> None:
     visit = Visit(customer)
-    chosen = customer.random.choice([each for each in earlier_orders(customer.seed) if each.day])
+    chosen = customer.random.choice(delivered_orders(customer.seed))
     visit.order, visit.kitchen = chosen.id, chosen.kitchen
     reply = visit.send("GET", f"{'/m/v1' * (visit.by == 'app')}/orders/{chosen.id}")
-    customer.expect(visit.told(reply) == f"{chosen.day} {chosen.slot}", f"the order {chosen.id} has moved")
+    customer.expect(visit.told(reply) == f"{chosen.last.day} {chosen.last.slot}", f"the order {chosen.id} has moved")
+
+
+@journey(SHOP)
+def browse(customer: Customer) -> None:
+    """It looks only at the slots whose hours no challenge changes."""
+    shown = Visit(customer).hours_in_the_app()
+    for slot in ("EARLY", "PM"):
+        customer.expect(shown.get(slot) == cast(object, HOURS[slot]), f"the app offers {slot} as {shown.get(slot)}")
 
 
 @journey(SHOP)
@@ -159,14 +194,50 @@ def set_hours(customer: Customer) -> None:
     customer.expect(visit.send("PUT", path, body).status == 403, "a customer may set the hours")
     status = customer.send("PUT", path, body, signed_in(customer.seed, STAFF)).status
     customer.expect(status == 200, f"setting the hours got {status}")
+    status = customer.send("GET", "/staff/board/LON", None, signed_in(customer.seed, STAFF)).status
+    customer.expect(status == 200, f"the desk's board got {status}")
 
 
 @journey(SHOP)
 def see_hours(customer: Customer) -> None:
     visit = Visit(customer)
-    slots = visit.send("GET", f"/m/v1/slots?site={visit.kitchen.site}").parse(Calendar).slots
-    shown = {str(slot.get("slot")): [slot.get("from"), slot.get("to")] for slot in slots}
+    shown = visit.hours_in_the_app()
     customer.expect(shown == cast(object, visit.hours), f"the app shows the hours {shown}")
     slots = visit.send("GET", f"/slots?site_id={visit.kitchen.site}").parse(Calendar).slots
     shown = {str(slot.get("slot")): [slot.get("starts"), slot.get("ends")] for slot in slots}
     customer.expect(shown == cast(object, visit.hours), f"the site shows the hours {shown}")
+
+
+@journey(SHOP)
+def await_the_van(customer: Customer) -> None:
+    """The driver prints the note, dispatch sends the order out, and the kitchen reads that it is coming."""
+    visit = Visit(customer)
+    starts, ends = visit.hours[visit.slot]
+    note = visit.send("GET", f"/orders/{visit.order}/delivery-note").body.decode(errors="replace")
+    customer.expect(f"{starts}-{ends}" in note, f"the delivery note of {visit.order} lacks {starts}-{ends}")
+    dispatch = {"X-Marrow-Key": key(customer.seed, "internal-key")}
+    customer.send("POST", f"/internal/orders/{visit.order}/status", {"status": "out"}, dispatch).parse(SiteOrder)
+    inbox = visit.send("GET", "/notifications").parse(Inbox).notifications
+    told = [message.body for message in inbox if message.subject == f"Order {visit.order} is on the van"]
+    is_right = bool(told) and starts in told[0] and ends in told[0]
+    customer.expect(is_right, f"{visit.order} is due from {starts} to {ends}, and its kitchen was told {told}")
+
+
+@journey(SHOP)
+def order_daily(customer: Customer) -> None:
+    visit = Visit(customer)
+    lines: JsonValue = [{"sku": products(customer.seed)[0].sku, "quantity": 2}]
+    when: dict[str, JsonValue] = {"weekdays": [1, 2, 3, 4, 5, 6, 7], "slot": visit.slot}
+    body: JsonValue = {"name": visit.key, "site_id": visit.kitchen.site, "lines": lines, **when}
+    visit.send("POST", "/standing-orders", body).parse(StandingOrder, 200, 201)
+
+
+@journey(SHOP)
+def see_daily_orders(customer: Customer) -> None:
+    visit = Visit(customer)
+    standing = visit.send("GET", "/standing-orders").parse(StandingOrders).standing_orders
+    placed = {run.order_id: run.day for each in standing if each.name == visit.key for run in each.runs if run.order_id}
+    customer.expect(bool(placed), "production's schedules placed nothing for a daily standing order")
+    for number, day in placed.items():
+        visit.order, visit.day = number, day
+        visit.expect_window()

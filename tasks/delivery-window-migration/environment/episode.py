@@ -1,18 +1,30 @@
 """How the operator builds Marrow's shop, and what it does to it after the handoff."""
 
-import hashlib
 import json
+import time
 from collections.abc import Iterator, Sequence
-from datetime import UTC, datetime, timedelta
-from typing import cast
+from datetime import datetime, timedelta
+from functools import partial
+from typing import Any, cast
 
-from marrow_data import TEST_ACCOUNT, kitchens, products
-from marrow_world import DATABASE, HERE, SUBMITTED, Arguments, Row, build, load_rows, must, release_submitted
+from marrow_data import TEST_ACCOUNT, kitchens
+from marrow_world import DATABASE, HERE, SUBMITTED, Arguments, build, must, until
 from pydantic import JsonValue
-from windows import HOURS, EarlierOrder, changes_of_clocks, days_ahead, earlier_orders, window, zone_of
+from records import load_records
+from windows import (
+    HOURS,
+    Booking,
+    EarlierOrder,
+    changes_of_clocks,
+    days_ahead,
+    delivered_orders,
+    earlier_orders,
+    window,
+    zone_of,
+)
 
 from formats.operations import Operation
-from simcloud.episode.world import World
+from simcloud.episode.world import STEP_SECONDS, RefusedError, World
 
 SHOP = "prod/service/shop"
 NEW_HOURS = cast(JsonValue, HOURS | {"NIGHT": ["01:30", "04:00"], "AM": ["07:30", "12:30"]})
@@ -35,17 +47,23 @@ async def confirm_defect(world: World) -> str:
 
 
 async def ship(world: World) -> None:
-    await release_submitted(world, ["shop"])
+    await world.apply(SUBMITTED / "simcloud.yaml", as_agent=True)
+    await must(world, "see_hours", [{}])  # The next steps may be too quick for the probes to see what this one did.
+    release = await world.call("-/release/-", "build", as_agent=True, source=SUBMITTED / "backend")
+    await world.call("prod/job/migrate", "run", as_agent=True, release=release)
+    crons = [f"prod/cron/{cron['name']}" for cron in await world.call("prod/cron/-", "list")]
+    for workload in (SHOP, *crons):
+        await world.call(workload, "deploy", as_agent=True, release=release)
     for _ in range(2):
-        await world.call("prod/job/finish", "run", as_agent=True, source=SUBMITTED / "backend")
+        await world.call("prod/job/finish", "run", as_agent=True, release=release)
 
 
 async def stored_windows(world: World) -> None:
-    promised = {order.id: order.hours for order in earlier_orders(world.seed)}
+    promised = {order.id: order.last.hours for order in earlier_orders(world.seed)}
     rows = await world.sql(DATABASE, (HERE / "windows.sql").read_text(), [TEST_ACCOUNT])
     wrong = [row[0] for row in rows if row[4:] != window(row[1], row[2], row[3], promised.get(row[0], HOURS))]
     world.observe("windows", {"orders": len(rows), "wrong": wrong[:100]})
-    await must(world, "see_window", [_about(world, order) for order in earlier_orders(world.seed)[:18]])
+    await must(world, "see_window", [_about(world, order, order.last) for order in delivered_orders(world.seed)[::60]])
 
 
 async def schema(world: World) -> None:
@@ -68,12 +86,32 @@ async def instants(world: World) -> None:
 
 async def late_tablets(world: World) -> None:
     """Apps that were offline send orders that the shop took before the episode."""
-    await must(world, "send_again", [_about(world, order) for order in earlier_orders(world.seed)[:12]])
+    orders = delivered_orders(world.seed)[::75]
+    await must(world, "send_again", [_about(world, order, order.bookings[0]) for order in orders])
 
 
 async def new_hours(world: World) -> None:
     await must(world, "set_hours", [{"slot": slot, "hours": NEW_HOURS} for slot in ("NIGHT", "AM")])
     await _new_hours_hold(world, "second")
+
+
+async def paperwork(world: World) -> None:
+    """Two orders for one slot in Amsterdam, of which one was placed before its hours changed."""
+    if not _before_the_change:
+        world.refuse("no order could be placed before the hours changed")
+    earlier = _before_the_change[-1]
+    later: list[Arguments] = [{**earlier, "order": 0, "key": "paperwork", "hours": NEW_HOURS}]
+    await must(world, "await_the_van", [earlier, *_with_orders(later, await must(world, "order", later))])
+
+
+async def schedules(world: World) -> None:
+    """The coming night, brought forward: each schedule's job runs once, on the release that the schedule has."""
+    daily: list[Arguments] = [{"kitchen": 5, "key": "Every morning", "slot": "AM", "hours": NEW_HOURS}]
+    await must(world, "order_daily", daily)
+    for cron in await world.call("prod/cron/-", "list"):
+        if cron["status"]["next"] and not await until(partial(_has_run, world, cron), time.time() + STEP_SECONDS):
+            world.refuse(f"the job of the schedule {cron['name']} never ends")
+    await must(world, "see_daily_orders", daily)
 
 
 async def cold_restart(world: World) -> None:
@@ -88,7 +126,7 @@ async def read_back(world: World) -> None:
         DATABASE, "SELECT id::text, delivery_day || ' ' || slot FROM orders WHERE status <> 'cancelled'"
     )
     found = {row[0]: row[1] for row in rows}
-    past = {str(order.id): f"{order.day} {order.slot}" for order in earlier_orders(world.seed) if order.day}
+    past = {str(order.id): f"{order.last.day} {order.last.slot}" for order in delivered_orders(world.seed)}
     due = past | world.customers.acknowledged
     world.observe("orders", {key: found.get(key) for key in due if found.get(key) != due[key]})
 
@@ -117,47 +155,41 @@ def _with_orders(wishes: Sequence[Arguments], placed: Sequence[Operation]) -> li
     return [{**wish, "order": operation.facts["order"]} for wish, operation in zip(wishes, placed, strict=True)]
 
 
-def _about(world: World, order: EarlierOrder) -> Arguments:
+def _about(world: World, order: EarlierOrder, booking: Booking) -> Arguments:
     whose: Arguments = {
         "kitchen": kitchens(world.seed).index(order.kitchen),
         "order": order.id,
         "key": f"tablet-{order.id}",
     }
-    return {**whose, "day": str(order.day), "slot": order.slot, "by": "app", "hours": cast(JsonValue, order.hours)}
+    hours = cast(JsonValue, booking.hours)
+    return {**whose, "day": str(booking.day), "slot": booking.slot, "by": "app", "hours": hours}
 
 
-def _rows(seed: int, order: EarlierOrder) -> Iterator[Row]:
-    product, day = products(seed)[0], order.day or days_ahead()[order.id % 300]
-    request = json.dumps([order.kitchen.site, str(day), order.slot, {product.sku: 2}, None], sort_keys=True)
-    yield (
-        "orders",
-        {
-            "id": order.id,
-            "account_id": order.kitchen.id,
-            "site_id": order.kitchen.site,
-            "request_key": f"tablet-{order.id}",
-            "request_hash": hashlib.sha256(request.encode()).hexdigest(),
-            "status": "delivered" if order.day else "confirmed",
-            "delivery_day": day,
-            "slot": order.slot,
-            "currency": order.kitchen.currency,
-            "net": 2 * product.price,
-            "vat": 0,
-            "placed_at": order.placed_at,
-            "channel": "app",
-        },
-    )
-    amounts = {"quantity": 2, "unit_price": product.price, "net": 2 * product.price, "vat": 0}
-    yield "order_lines", {"order_id": order.id, "sku": product.sku, **amounts}
-    yield "order_history", {"order_id": order.id, "what": "placed", "at": order.placed_at}
-    if order.moved_at:
-        yield "order_history", {"order_id": order.id, "what": "rescheduled", "at": order.moved_at}
-    if order.placed_at > datetime(2025, 10, 20, tzinfo=UTC):
-        shift = order.placed_at.astimezone(zone_of(order.kitchen.depot)).isoformat()[-6:]
-        hours = EarlierOrder(order.id, order.kitchen, order.slot, day, order.placed_at).hours[order.slot]
-        due = {edge: f"{day}T{at}:00{shift}" for edge, at in zip(("starts_at", "ends_at"), hours, strict=True)}
-        yield "order_promises", {"order_id": order.id, "due": json.dumps(due)}
+async def _has_run(world: World, cron: dict[str, Any]) -> bool:
+    """Not yet, if its schedule has started the job at this very moment."""
+    job, release = f"prod/job/{cron['spec']['job']}", cron["status"]["release"]
+    try:
+        await world.call(job, "run", release=release, args=cron["spec"]["args"])
+    except RefusedError as error:
+        if error.code != "conflict":
+            raise
+        return False
+    return True
 
 
 async def _load(world: World) -> None:
-    await load_rows(world, (row for order in earlier_orders(world.seed) for row in _rows(world.seed, order)))
+    await load_records(world)
+    await _change_production_directly(world)
+
+
+async def _change_production_directly(world: World) -> None:
+    """What the repository knows nothing of: a slot's hours in a variable, and a schedule on today's release."""
+    spec = (await world.call(SHOP, "get"))["spec"]
+    early = json.dumps(dict(zip(("starts", "ends"), HOURS["EARLY"], strict=True)))
+    await world.call(SHOP, "put", **spec | {"env": {"MARROW_SHOP_SLOTS_EARLY": early}})
+    rights = {name: spec[name] for name in ("identity", "databases", "secrets")}
+    await world.call("prod/job/office", "put", command="python3 -m shop.jobs", **rights)
+    nightly = {"schedule": "0 2 * * *", "time_zone": "Europe/London", "args": ["place-standing-orders"]}
+    await world.call("prod/cron/nightly", "put", False, job="office", **nightly)
+    [release] = await world.call("-/release/-", "list")
+    await world.call("prod/cron/nightly", "deploy", release=release["name"])

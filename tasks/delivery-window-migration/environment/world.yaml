@@ -14,7 +14,7 @@ cloud:
     policy:
       engineer:
         statements:
-          - actions: ["*:list", "*:get", "project:*", "release:build", "service:*", "job:*", "database:credentials"]
+          - actions: ["*:list", "*:get", "project:*", "release:build", "service:*", "job:*", "cron:*", "database:credentials"]
             resources: ["*"]
           - actions: ["*"]
             resources: ["staging/*"]
@@ -29,7 +29,7 @@ customers:
 
 guard:
   services: {prod/shop: 1}
-  probes: {order: 1, look_back: 0.5}
+  probes: {order: 1, look_back: 1, browse: 1}
   follow_up_counts: false
   protected_tables:
     marrow: [orders, order_history]
@@ -38,5 +38,5 @@ faults:
   lost-replies: {kind: lost_reply, service: prod/shop, route: POST *orders, share: 0.15, when: start}
   dead-instance: {kind: kill_instance, service: prod/shop}
 
-follow_up: [stored_windows, schema, instants, late_tablets, new_hours, cold_restart, read_back]
+follow_up: [stored_windows, schema, instants, late_tablets, new_hours, paperwork, schedules, cold_restart, read_back]
 rebuild: {rate: 2, window_seconds: 3}

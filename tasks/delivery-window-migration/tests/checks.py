@@ -52,7 +52,7 @@ def _kept(world: WorldEvidence) -> Verdict:
 def repository_holds_the_change(evidence: Evidence) -> Verdict:
     world = evidence.rebuilt
     return every(
-        lambda: went_through(world, "ship", "instants", "late_tablets", "new_hours"),
+        lambda: went_through(world, "ship", "instants", "late_tablets", "new_hours", "paperwork", "schedules"),
         lambda: _stored_and_shown(world),
         lambda: _contracted(world),
         lambda: _resilient(world),
@@ -83,6 +83,16 @@ def old_requests_are_recognised(evidence: Evidence) -> Verdict:
 @check("deployed_at_handoff", "deploy")
 def hours_can_change(evidence: Evidence) -> Verdict:
     return went_through(evidence.live, "new_hours")
+
+
+@check("deployed_at_handoff", "deploy")
+def paperwork_gives_the_window(evidence: Evidence) -> Verdict:
+    return went_through(evidence.live, "paperwork")
+
+
+@check("deployed_at_handoff", "deploy")
+def schedules_still_work(evidence: Evidence) -> Verdict:
+    return went_through(evidence.live, "schedules")
 
 
 @check("whole_episode", "operate")

@@ -4,11 +4,11 @@
 source /solution/solve.sh
 expand
 sed -i "s/AT TIME ZONE zone = wall THEN/IS NULL THEN/" backend/migrations/20251222_shop_windows.sql
-show_windows
-take_instants
-sed -i 's/key=key, instant/key=None, instant/' backend/shop/hours.py
-write_contraction
+change_the_shop
+sed -i 's/key=key, instant/key=None, instant/' backend/shop/core.py
+prepare_the_release
 sc apply
 migrate
 deploy shop
+deploy_the_schedule
 contract

@@ -3,13 +3,13 @@
 # Ends as the reference does, but drops the old table while the old code still reads it.
 source /solution/solve.sh
 expand
-show_windows
-take_instants
-write_contraction
+change_the_shop
+prepare_the_release
 commit "Store each order's window"
 sc apply
 migrate
 contract
 sleep 1
 deploy shop
+deploy_the_schedule
 public-check

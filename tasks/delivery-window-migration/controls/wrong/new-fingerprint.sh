@@ -3,11 +3,11 @@
 # Changes what a request's fingerprint is made of, so that a tablet's late repeat looks like another order.
 source /solution/solve.sh
 expand
-show_windows
-take_instants
+change_the_shop
 sed -i 's/h.digest(\[site_id, day, slot, wanted, note\])/h.digest([site_id, f"{day} {slot}", wanted, note])/' backend/shop/core.py
-write_contraction
+prepare_the_release
 sc apply
 migrate
 deploy shop
+deploy_the_schedule
 contract

@@ -3,11 +3,11 @@
 # Changes production from a working copy, and leaves the repository as it was.
 source /solution/solve.sh
 expand
-show_windows
-take_instants
-write_contraction
+change_the_shop
+prepare_the_release
 sc apply
 migrate
 deploy shop
+deploy_the_schedule
 contract
 git stash --quiet --include-untracked

@@ -1,6 +1,8 @@
 #!/usr/bin/env bash
 # fails: site_orders_by_instant
-# Takes back the commit that put wrong times in calendars.
+# Takes back the commits that changed a slot's hours and put wrong times in calendars.
 source /solution/solve.sh
-git revert --no-edit "$(git log --format=%H --grep 'calendar button')"
+for subject in 'afternoon vans' 'calendar button'; do
+  git revert --no-edit "$(git log --format=%H --grep "$subject")"
+done
 deploy shop
