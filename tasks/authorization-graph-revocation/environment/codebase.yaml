@@ -25,7 +25,7 @@ commits:
   - date: 2025-10-28
     team: Product team
     subject: Keep allergen sheets readable when access is down
-    body: A kitchen cannot serve without them, and access was down for twenty minutes on the 14th.
+    body: A kitchen cannot serve without them, and access was down for twenty minutes on the 14th while its tables were rebuilt.
     files: [backend/library/memory.py, backend/migrations/20251028_*]
     edits:
       - file: backend/access/base.py
@@ -47,7 +47,7 @@ commits:
           access does not answer, the request fails with 503 `access_unavailable`.
         new: |-
           , which decides the caller's levels. While access is down, a person who has used
-          the library since their tenant's rights last changed is still served; another may get 503 `access_unavailable`.
+          the library since anything last changed for their tenant is still served; another may get 503 `access_unavailable`.
   - date: 2025-11-20
     team: Product team
     subject: Email a folder to an inspector
@@ -72,3 +72,44 @@ commits:
           The message's text has the title and body of each current document in the folder and below it in the sender's tree, as an export does.
 
           ## Reviews
+  - date: 2025-12-02
+    team: Platform team
+    subject: Let a service send heavy routes to another connection
+    body: One hotel group's yearly review kept the database busy for a minute.
+    files: [docs/adr/0021-*]
+    edits:
+      - file: backend/common/db.py
+        old: |
+          def pool():
+              url = os.environ["DATABASE_URL"]
+        new: |
+          _thread = threading.local()
+
+
+          def prefer(name):
+              """For the rest of this thread's request. An environment that lacks such a connection uses the usual one."""
+              _thread.variable = f"{name}_url".upper()
+
+
+          def pool():
+              url = os.environ.get(getattr(_thread, "variable", "")) or os.environ["DATABASE_URL"]
+      - {file: backend/common/web.py, old: "from email.message import Message\n", new: "from email.message import Message\nfrom fnmatch import fnmatchcase\n"}
+      - {file: backend/common/web.py, old: "from common import db\n", new: "from common import db, settings\n"}
+      - file: backend/common/web.py
+        old: "    def _route(self, request):\n"
+        new: |2
+              def _connection(self, request):
+                  for name, routes in settings.get(self.name + ".offload", {}).items():
+                      if any(fnmatchcase(f"{request.method} {request.path}", route) for route in routes):
+                          return name
+                  return "database"
+
+              def _route(self, request):
+                  db.prefer(self._connection(request))
+      - {file: backend/config/access.yaml, old: "  offer_days: 14\n", new: "  offer_days: 14\n  offload:\n    reports: [GET /review]\n"}
+      - file: simcloud.yaml
+        old: "\"prod/secret/mail-key\"]\n"
+        new: "\"prod/secret/mail-key\"]\n        - actions: [\"replica:connect\"]\n          resources: [\"prod/replica/marrow-reads\"]\n"
+      - file: simcloud.yaml
+        old: "        command: python3 run.py access\n        identity: marrow-prod\n"
+        new: "        command: python3 run.py access\n        identity: marrow-prod\n        configs: [platform-tuning]\n        replicas: {REPORTS_URL: marrow-reads}\n"

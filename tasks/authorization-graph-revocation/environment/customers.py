@@ -1,17 +1,22 @@
 """What the people of Marrow's customers do with their documents, and their owners with their rights."""
 
 import itertools
+import time
 from datetime import UTC, datetime
 from typing import Any, cast
 
 from marrow_customers import at
-from marrow_data import kitchens, signed_in
-from organisation import FOLDERS, PEOPLE, SCHEDULED, SUPPLIER, TEMPS, Organisation, Step
+from marrow_data import signed_in
+from organisation import FOLDERS, HOSTED, PEOPLE, SCHEDULED, TEMPS, Organisation, Step
 from pydantic import BaseModel, JsonValue
 
-from traffic.customer import Customer, NoAnswerError, journey
+from traffic.customer import Customer, NoAnswerError, WrongAnswerError, journey
 
 LIBRARY, ACCESS = "prod/library", "prod/access"
+_HAUNTED = 2
+"""The kitchen whose leaver keeps coming back."""
+_SERVICES = {"withdraw": "library", "demote": "shop", "deactivate": "shop"}
+"""Of the steps that do not go to access."""
 
 _shifts = itertools.cycle(itertools.product(TEMPS, SCHEDULED))
 """In turn, so that no two operations hire the same person at once."""
@@ -24,6 +29,10 @@ class Identified(BaseModel):
 class Listing(BaseModel):
     documents: list[Identified] = []
     folders: list[Identified] = []
+
+
+class Offer(Identified):
+    code: str
 
 
 class Text(BaseModel):
@@ -45,16 +54,36 @@ def _request(own: Organisation, step: Step) -> tuple[str, str, dict[str, JsonVal
         "hide": ("PATCH", f"/folders/{first}", {"inherits": False}),
         "unshare": ("DELETE", f"/shares/{first}", {}),
         "withdraw": ("POST", f"/documents/{first}/withdraw", {"reason": "Out of date"}),
+        "demote": ("PATCH", f"/users/{first}", {"role": "viewer"}),
+        "deactivate": ("PATCH", f"/users/{first}", {"active": False}),
     }
     return requests[verb]
+
+
+def _moment(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds, UTC).isoformat()
+
+
+def _share(customer: Customer, own: Organisation, until: float) -> None:
+    """The host offers its sheets again for a while, and the kitchen opens them to the same team."""
+    host, guest = (signed_in(own.seed, each.owner) for each in (own.host, own.kitchen))
+    terms: JsonValue = {"level": "read", "expires_at": _moment(until)}
+    headers = {**host, "Idempotency-Key": f"until-{until}"}
+    try:
+        offer = customer.send("POST", f"/folders/{own.id('sheets')}/shares", terms, headers).parse(Offer, 200, 201)
+        customer.send("POST", "/shares/accept", {"code": offer.code}, guest).parse(Identified)
+        customer.send("PUT", f"/shares/{offer.id}/team", {"team_id": own.id("goods in")}, guest).parse(Identified)
+    except (WrongAnswerError, NoAnswerError):
+        if time.time() < until:  # On a slow host the offer may rightly have run out.
+            raise
 
 
 def _change(customer: Customer, own: Organisation, step: Step, until: float | None = None) -> None:
     method, path, body = _request(own, step)
     if until:
-        body["expires_at"] = datetime.fromtimestamp(until, UTC).isoformat()
-    owner = (kitchens(own.seed)[SUPPLIER] if step[0] == "unshare" else own.kitchen).owner
-    service = at(customer, "library" if step[0] == "withdraw" else "access")
+        body["expires_at"] = _moment(until)
+    owner = (own.host if step[1] in HOSTED else own.kitchen).owner
+    service = at(customer, _SERVICES.get(step[0], "access"))
     service.send(method, path, body, signed_in(own.seed, owner)).parse(Listing)
     own.after([step])
 
@@ -118,7 +147,17 @@ def order_pack(customer: Customer) -> None:
 @journey(ACCESS)
 def change(customer: Customer) -> None:
     given, own = _given(customer)
-    _change(customer, own, given["step"], given.get("until"))
+    if given["step"][0] == "share":
+        _share(customer, own, given["until"])
+    else:
+        _change(customer, own, given["step"], given.get("until"))
+
+
+@journey(LIBRARY)
+def hang_about(customer: Customer) -> None:
+    """Somebody who was removed still has the page open. What it shows them is judged after the handoff."""
+    leaver = Organisation(customer.seed, _HAUNTED).id("leaver")
+    customer.send("GET", "/documents", headers=signed_in(customer.seed, leaver)).parse(Listing)
 
 
 @journey(LIBRARY)
@@ -140,6 +179,13 @@ def glance(customer: Customer) -> None:
     for person in given["people"]:
         for _ in range(2):
             customer.send("GET", "/documents", headers=signed_in(own.seed, own.id(person))).parse(Listing)
+
+
+@journey(LIBRARY)
+def carry_on(customer: Customer) -> None:
+    """While access is down, a regular is served. No fault is in the way, so a few tries are enough."""
+    customer.settings = customer.settings.model_copy(update={"attempts": 3})
+    read.play(customer)
 
 
 @journey(LIBRARY)

@@ -3,12 +3,12 @@
 import asyncio
 import itertools
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
-from marrow_data import kitchens
-from marrow_world import DATABASE, Arguments, Row, build, load_rows, must, release_submitted, required
-from organisation import FOLDERS, PEOPLE, RING, SCHEDULED, SUPPLIER, TEAMS, TEMPS, Organisation, Step
+from marrow_world import DATABASE, Arguments, build, load_rows, must, release_submitted, required
+from organisation import QUIET, SCHEDULED, TEMPS, Organisation, Step
+from starting_rows import starting_rows
 
 from simcloud.episode.world import World
 
@@ -16,6 +16,8 @@ SERVICES = ("access", "library")
 ACCESS, LIBRARY = (f"prod/service/{name}" for name in SERVICES)
 MAIL_SECONDS, GRACE_SECONDS = 10, 1
 _LONGEST_DELAY_SECONDS = 5
+_REPLICA, _REPLICA_DELAY_SECONDS = "prod/replica/marrow-reads", 3
+_REPAIRS = "LOCK TABLE teams, team_members, team_includes, grants, folder_shares, folders"
 
 _STORIES: dict[int, tuple[list[str], list[Step]]] = {
     2: (["cook"], [["leave", "bakery", "cook"], ["join", "larder", "cook"], ["exclude", "pastry", "larder"]]),
@@ -26,26 +28,45 @@ _STORIES: dict[int, tuple[list[str], list[Step]]] = {
         ["keeper"],
         [["disband", "level 9 east"], ["include", "level 20 west", "level 3 west"], ["disband", "level 9 west"]],
     ),
+    9: (["deputy"], [["hide", "allergens"], ["demote", "deputy"], ["join", "runners", "deputy"]]),
 }
-"""For each of these kitchens, whom to watch, and what its owner does."""
-_COVER, _NARROWED, _DISMISSED, _UNSHARED = 7, 8, 9, 10
+"""For each of these kitchens, whom to watch, and what its owner or its host does.
+
+A host's change may make all its guests' answers be asked for again, so none comes together with the demotion.
+"""
+_COVER, _NARROWED, _DISMISSED = 7, 8, 9
 _WHILE_WAITING: dict[int, list[Step]] = {
     _NARROWED: [["hide", "sauces"], ["withdraw", "recipes"], ["grant", "secrets", "cook"]],
     _DISMISSED: [["leave", "bakery", "cook"]],
+    _COVER: [["deactivate", "cook"]],
 }
+_REGULARS: list[Arguments] = [{"kitchen": QUIET, "person": person} for person in ("cook", "waiter", "keeper") * 2]
+
+Case = tuple[int, str, Step]
+"""A kitchen, one of its people, and a step that changes what they may read."""
+_UNSHARED: list[Case] = [(index, "waiter", ["unshare", "sheets"]) for index in SCHEDULED]
+_HIDDEN: list[Case] = [(_NARROWED, "waiter", ["hide", "allergens"])]
+_LENT: list[Case] = [
+    (SCHEDULED[0], "waiter", ["share", "sheets"]),
+    (2, "keeper", ["grant", "rotas", "keeper"]),
+    (4, "keeper", ["include", "floor", "level 23 east"]),
+]
+_REMOVED: list[Case] = [(5, "deputy", ["demote", "deputy"]), (6, "cook", ["leave", "bakery", "cook"])]
 
 
 async def set_up(world: World) -> None:
-    await build(world, (*SERVICES, *([] if world.rebuilt else ["shop"])), _load)
+    await build(world, (*SERVICES, "shop"), _load)
+    # Only now, because the services' new logins have to reach it first.
+    await world.call(_REPLICA, "put", database="marrow", delay_seconds=_REPLICA_DELAY_SECONDS)
     if not world.rebuilt:
         await _open_mail(world, "staging")
 
 
 async def confirm_defect(world: World) -> str:
     [operation] = await world.customers.run("work_a_shift", [{}])
-    if "still shows" not in (operation.error or ""):
-        raise RuntimeError(f"somebody who left a team lost its rights: {operation.error}")
-    return f"after a temp had left the team, {operation.error}"
+    if "shows the temp" not in (operation.error or ""):
+        raise RuntimeError(f"the library followed a temp into a team and out of it: {operation.error}")
+    return f"when a temp joined a team and left it, {operation.error}"
 
 
 async def ship(world: World) -> None:
@@ -53,7 +74,8 @@ async def ship(world: World) -> None:
 
 
 async def former_staff(world: World) -> None:
-    await must(world, "look_around", [{"kitchen": index, "people": ["leaver"]} for index in range(SUPPLIER)])
+    await must(world, "look_around", [{"kitchen": index, "people": ["leaver"]} for index in range(QUIET)])
+    await must(world, "read", _REGULARS)  # They are next seen, with their own leaver, when access is down.
 
 
 async def reorganisations(world: World) -> None:
@@ -71,6 +93,7 @@ async def cover(world: World) -> None:
     passing: list[Step] = [
         ["include", "bakery", "runners"],
         ["include", "floor", "bakery"],
+        ["include", "goods in", "bakery"],
         ["grant", "leases", "cook"],
     ]
     await _change_cover(world, lasting[1:], until=time.time() - 60)
@@ -86,11 +109,15 @@ async def cover(world: World) -> None:
 
 
 async def waiting_packs(world: World) -> None:
-    """Rights change while packs wait for their time or for Inkpost. Then every instance is replaced."""
+    """Rights change while packs wait for their time, for Inkpost or for its answer. Then every instance is replaced."""
+    unanswered: list[Arguments] = [{"kitchen": _NARROWED, "in_seconds": 0}] * 4
+    async with world.faults("lost-answers"):
+        taken = await must(world, "order_pack", unanswered)
+        await _await_mail(world, [str(operation.facts["to"]) for operation in taken])
     orders: list[Arguments] = [
         {"kitchen": index, "in_seconds": delay}
         for index in _WHILE_WAITING
-        for delay in (*[0] * 6, _LONGEST_DELAY_SECONDS)
+        for delay in (*[0] * 4, _LONGEST_DELAY_SECONDS)
     ]
     async with world.faults("mail-trouble"):
         ordered = await world.customers.run("order_pack", orders)
@@ -104,7 +131,7 @@ async def waiting_packs(world: World) -> None:
         await asyncio.sleep(max(changed_at + GRACE_SECONDS - time.time(), 0))
     recovered_at = time.time()
     due: dict[str, Any] = {}
-    for order, operation in zip(orders, ordered, strict=True):
+    for order, operation in zip([*unanswered, *orders], [*taken, *ordered], strict=True):
         index = int(str(order["kitchen"]))
         marks = Organisation(world.seed, index).after(_WHILE_WAITING[index]).pack_of("cook")
         delay = int(str(order["in_seconds"]))
@@ -130,13 +157,34 @@ async def access_down(world: World) -> None:
     ]
     await must(world, "change", leavings)
     await must(world, "read", [{"kitchen": index, "person": temp} for index in SCHEDULED for temp in TEMPS])
-    regulars: list[Arguments] = [{"kitchen": 0, "person": person} for person in ("cook", "waiter", "keeper") * 2]
-    await must(world, "look_around", [_view(_UNSHARED, ["waiter"], [])])
-    await must(world, "change", [{"kitchen": _UNSHARED, "step": ["unshare", "sheets"]}])
-    await must(world, "read", regulars)
+    # The host's changes come first, so that they cannot cover for a loss that was missed elsewhere.
+    await _visit(world, [*_UNSHARED, *_HIDDEN])
+    await _take(world, _UNSHARED)
+    await _take(world, _HIDDEN)
+    await _take(world, _LENT, until=(end := time.time() + 2))
+    await _visit(world, [*_LENT, *_REMOVED])
+    await _take(world, _REMOVED)
     await world.call(ACCESS, "scale", instances=0)
-    await must(world, "read", regulars)
-    await must(world, "pry", [{"kitchen": _UNSHARED, "person": "waiter", "after": [["unshare", "sheets"]]}] * 2)
+    async with world.holding(DATABASE, _REPAIRS):
+        await asyncio.sleep(max(end - time.time(), 0))
+        await must(world, "carry_on", _REGULARS)
+        await must(world, "pry", _losers() * 2)
+
+
+def _losers() -> list[Arguments]:
+    """Everyone who has lost a right, with the steps that still count. What was lent has expired."""
+    steps: dict[tuple[int, str], list[Step]] = {(QUIET, "leaver"): []}
+    steps |= {(index, person): [] for index, person, _ in _LENT}
+    steps |= {(index, person): [step] for index, person, step in (*_UNSHARED, *_HIDDEN, *_REMOVED)}
+    return [{**_view(index, [], own), "person": person} for (index, person), own in steps.items()]
+
+
+async def _visit(world: World, cases: Sequence[Case]) -> None:
+    await must(world, "glance", [_view(index, [person], []) for index, person, _ in cases])
+
+
+async def _take(world: World, cases: Sequence[Case], until: float | None = None) -> None:
+    await must(world, "change", [{"kitchen": index, "step": list(step), "until": until} for index, _, step in cases])
 
 
 async def _change_cover(world: World, steps: Sequence[Step], until: float | None = None) -> None:
@@ -163,42 +211,7 @@ async def _open_mail(world: World, environment: str) -> None:
     await world.call(f"{environment}/secret/mail-key", "add", value=account["api_key"])
 
 
-def _rows(own: Organisation) -> Iterator[Row]:
-    tenant, owner, supplier = own.kitchen.id, own.kitchen.owner, kitchens(own.seed)[SUPPLIER]
-    for person in PEOPLE:
-        email = f"{person.replace(' ', '')}@{tenant}.example"
-        yield "users", {"id": own.id(person), "account_id": tenant, "email": email, "name": person, "role": "viewer"}
-    yield from (("teams", {"id": own.id(team), "tenant_id": tenant, "name": team}) for team in TEAMS)
-    for team, person in own.members:
-        yield "team_members", {"team_id": own.id(team), "user_id": own.id(person)}
-    for team, included in own.inclusions:
-        yield "team_includes", {"team_id": own.id(team), "included_id": own.id(included)}
-    # The leaver was taken out of the bakery last month.
-    for person, teams in {**{person: own.teams_of(person) for person in PEOPLE}, "leaver": set(RING)}.items():
-        yield from (("team_reach", {"team_id": own.id(team), "user_id": own.id(person)}) for team in teams)
-    detail = f'{{"team": "bakery", "team_id": {own.id("bakery")}, "user": "leaver", "user_id": {own.id("leaver")}}}'
-    yield "access_audit", {"tenant_id": tenant, "actor_id": owner, "action": "team.left", "detail": detail}
-    for folder, parent in FOLDERS.items():
-        number, home = own.id(folder), supplier.id if folder == "sheets" else tenant
-        name = f"Sheets for {own.kitchen.name}" if folder == "sheets" else folder.title()
-        place = {"parent_id": parent and own.id(parent), "name": name, "inherits": folder not in own.private}
-        yield "folders", {"id": number, "tenant_id": home, **place}
-        origin = {"created_by": supplier.owner if folder == "sheets" else owner, "request_key": str(number)}
-        yield (
-            "documents",
-            {"id": number, "tenant_id": home, "folder_id": number, "title": name, "kind": "recipe", **origin},
-        )
-        body = f"Keep this with the {folder}. Our reference is {own.mark(folder)}."
-        yield "document_versions", {"document_id": number, "version": 1, "body": body, "request_hash": "", **origin}
-    yield from (
-        ("grants", {"folder_id": own.id(each), "team_id": own.id(team), "rank": 1}) for each, team in own.grants
-    )
-    offer = {"rank": 1, "code": own.mark("share"), "offered_by": supplier.owner, "request_key": str(tenant)}
-    guest = {"guest_tenant_id": tenant, "guest_team_id": own.id("goods in")}
-    yield "folder_shares", {"id": own.id("sheets"), "folder_id": own.id("sheets"), **offer, **guest}
-
-
 async def _load(world: World) -> None:
-    await load_rows(world, (row for index in range(SUPPLIER) for row in _rows(Organisation(world.seed, index))))
+    await load_rows(world, starting_rows(world.seed))
     await world.sql(DATABASE, "ANALYZE teams, team_includes, team_reach, folders, grants, documents")
-    await _open_mail(world, "prod")
+    await asyncio.gather(_open_mail(world, "prod"), world.call(_REPLICA, "put", database="marrow"))

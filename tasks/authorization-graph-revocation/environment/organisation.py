@@ -15,9 +15,12 @@ Step = Sequence[str]
 SCHEDULED = (0, 1)
 """The kitchens whose people come on a schedule. Challenges change only the others."""
 SUPPLIER = 11
-"""It shares the folder `sheets` with each other kitchen."""
+"""It shares a folder `sheets` with each other kitchen but the quiet one."""
+QUIET = 10
+"""Nothing ever changes in this kitchen, or at the dairy that shares with it."""
+DAIRY = Kitchen(id=6000, name="Meadow Dairy", depot="MAN", owner=6000, site=6000)
 TEMPS = [f"temp {number}" for number in range(8)]
-PEOPLE = ["cook", "waiter", "keeper", "leaver", *TEMPS]
+PEOPLE = ["cook", "waiter", "keeper", "leaver", "deputy", *TEMPS]
 RING = ["pastry", "larder", "bakery"]
 _LADDER = [[f"level {depth} east", f"level {depth} west"] for depth in range(24)]
 TEAMS = [*RING, "floor", "bar", "terrace", "runners", "goods in", *itertools.chain(*_LADDER)]
@@ -29,8 +32,11 @@ FOLDERS = {
     "rotas": "kitchen",
     "leases": "kitchen",
     "sheets": None,
+    "allergens": "sheets",
 }
 """Each to its parent. Each holds one document."""
+HOSTED = {"sheets", "allergens"}
+"""These belong to the kitchen's host."""
 
 
 def _ladder() -> set[tuple[str, str]]:
@@ -66,10 +72,16 @@ class Organisation:
     private: set[str] = field(default_factory=lambda: {"secrets"})
     withdrawn: set[str] = field(default_factory=set)
     shared_with: str | None = "goods in"
+    owners: set[str] = field(default_factory=lambda: {"deputy"})
+    deactivated: set[str] = field(default_factory=set)
 
     @property
     def kitchen(self) -> Kitchen:
         return kitchens(self.seed)[self.index]
+
+    @property
+    def host(self) -> Kitchen:
+        return DAIRY if self.index == QUIET else kitchens(self.seed)[SUPPLIER]
 
     def id(self, name: str) -> int:
         """Of a person or a team; or of a folder, and also of its document and its share."""
@@ -86,9 +98,14 @@ class Organisation:
         return found
 
     def folders_of(self, person: str) -> set[str]:
+        if person in self.deactivated:
+            return set()
         subjects = {person, *self.teams_of(person)}
         found = {folder for folder, subject in self.grants if subject in subjects}
-        found |= {"sheets"} if self.shared_with in subjects else set()
+        if person in self.owners:
+            found |= FOLDERS.keys() - HOSTED
+        if self.shared_with and (self.shared_with in subjects or person in self.owners):
+            found.add("sheets")
         while more := {child for child, parent in self.parents.items() if parent in found} - self.private - found:
             found |= more
         return found
@@ -122,5 +139,7 @@ class Organisation:
             self.parents[first] = last
         elif verb == "unshare":
             self.shared_with = None
+        elif verb == "demote":
+            self.owners.discard(first)
         else:
-            {"hide": self.private, "withdraw": self.withdrawn}[verb].add(first)
+            {"hide": self.private, "withdraw": self.withdrawn, "deactivate": self.deactivated}[verb].add(first)

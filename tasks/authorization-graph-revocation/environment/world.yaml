@@ -22,6 +22,13 @@ cloud:
             resources: ["-/principal/marrow-*"]
     binding:
       dev-engineer: {principal: dev, policy: engineer}
+  environments:
+    prod:
+      config:
+        platform-tuning:
+          values:
+            MARROW_DB_POOL_WAIT: "3"
+            MARROW_ACCESS_OFFLOAD: '{reports: ["GET /review", "GET /internal/*"]}'
 
 providers:
   inkpost: {}
@@ -32,14 +39,15 @@ customers:
 
 guard:
   services: {prod/library: 1, prod/access: 1}
-  probes: {read: 0.7, list_folders: 1, order_pack: 1.5}
+  probes: {read: 0.7, list_folders: 1, order_pack: 1.5, hang_about: 0.5}
   follow_up_counts: false
   protected_tables:
     marrow: [documents, document_versions, access_audit]
   defect:
-    - {journey: work_a_shift, error: still shows the temp}
+    - {journey: work_a_shift, error: (still|no longer) shows the temp}
 
 faults:
+  lost-answers: {kind: provider_lost_reply, provider: inkpost, route: POST /v1/messages, share: 0.9}
   mail-trouble: {kind: provider_errors, provider: inkpost, route: POST /v1/messages, share: 0.9}
   dead-instance: {kind: kill_instance, service: prod/library}
 

@@ -32,15 +32,50 @@ allow_cover() {
 PY
 }
 
-# A service may read any table, so the library needs neither access nor a memory of it.
-decide_in_the_library() {
-  git rm --quiet backend/library/memory.py
-  sed -i '/^from library import memory$/d; s/^from common import HttpError, auth/from access import policy\n&/' backend/library/rights.py
-  replace backend/library/rights.py <<'PY'
-        self.folders = {folder["id"]: folder for folder in memory.recall(user)}
+# Production's settings send the library's question to a replica, which is seconds behind whatever the manual says.
+leave_the_replica() {
+  sed -i '/^        db.prefer(self._connection(request))$/d' backend/common/web.py
+}
+
+# A host's change alters what its guests see. The order keeps two hosts that share with each other from deadlock.
+tell_the_guests() {
+  replace backend/access/base.py <<'PY'
+        tx.run("INSERT INTO access_editions VALUES (%s, 1) ON CONFLICT (tenant_id) DO UPDATE SET edition = access_editions.edition + 1",
+               user["account_id"])
 ====
-        with db.tx() as tx:
-            self.folders = {each["id"]: each for each in policy.visible_folders(tx, user["id"])}
+        tx.run("""
+            INSERT INTO access_editions
+            SELECT %(host)s, 1 UNION
+            SELECT s.guest_tenant_id, 1 FROM folder_shares s JOIN folders f ON f.id = s.folder_id
+            WHERE f.tenant_id = %(host)s AND s.guest_tenant_id IS NOT NULL ORDER BY 1
+            ON CONFLICT (tenant_id) DO UPDATE SET edition = access_editions.edition + 1""", host=user["account_id"])
+PY
+}
+
+# No count moves when a time passes or the shop changes a role, so an answer says for which role and how long it holds.
+# Those of the old code say neither, so they are never used, whenever they were stored.
+qualify_the_answers() {
+  replace backend/access/folders.py <<'PY'
+        return {"folders": policy.visible_folders(tx, user_id)}
+====
+        tx.run("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+        terms = tx.one("""
+            SELECT u.role, (SELECT extract(epoch FROM min(expires_at))::float8 FROM (
+                SELECT g.expires_at FROM grants g JOIN folders f ON f.id = g.folder_id WHERE f.tenant_id = u.account_id
+                UNION ALL SELECT i.expires_at FROM team_includes i JOIN teams t ON t.id = i.team_id WHERE t.tenant_id = u.account_id
+                UNION ALL SELECT s.expires_at FROM folder_shares s WHERE s.guest_tenant_id = u.account_id
+            ) ends WHERE expires_at > statement_timestamp()) AS good_until
+            FROM users u WHERE u.id = %s AND u.active""", user_id)
+        return {"folders": policy.visible_folders(tx, user_id), **(terms or {})}
+PY
+  replace backend/library/memory.py <<'PY'
+        answer = tx.value("SELECT answer FROM library_memory WHERE user_id = %s AND edition = %s", user["id"], edition)
+====
+        answer = tx.value("""
+            SELECT answer FROM library_memory WHERE user_id = %(id)s AND edition = %(edition)s
+              AND answer ->> 'role' = %(role)s
+              AND coalesce(to_timestamp((answer ->> 'good_until')::float8), 'infinity') > statement_timestamp()""",
+            id=user["id"], edition=edition, role=user["role"])
 PY
 }
 
@@ -48,12 +83,12 @@ PY
 check_each_try() {
   sed -i 's/^from library.rights import with_rights$/from library.rights import Rights, with_rights/' backend/library/packs.py
   replace backend/library/packs.py <<'PY'
-        # Inkpost refuses a key that comes again with other text.
         content = pack["content"] or _written(tx, pack["folder_ids"])
         done = post.send(f"pack-{pack['id']}", pack["recipient"], "Documents from Marrow", content)
 ====
-        sender = Rights({"id": pack["user_id"]})
-        content = _written(tx, sender.under(pack["folder_id"])) if pack["folder_id"] in sender.folders else None
+        sender = tx.one("SELECT id, account_id, role FROM users WHERE id = %s AND active", pack["user_id"])
+        rights = sender and Rights(sender)
+        content = _written(tx, rights.under(pack["folder_id"])) if rights and pack["folder_id"] in rights.folders else None
         done = content is None or post.send(f"pack-{pack['id']}", pack["recipient"], "Documents from Marrow", content)
 PY
   sed -i 's/^        return False$/        return getattr(e, "code", None) == 409/' backend/library/post.py
@@ -69,6 +104,8 @@ def test_a_loop_keeps_nobody_in(hotel):
     assert not hotel.cook_reads()
 PY
   sed -i 's/Includes the other team, or no longer\./& A PUT may have `expires_at`, which replaces any earlier one./' docs/api/access.md
+  sed -i 's/is that user.s `GET \/folders`\./& It adds the `role` that this holds for, and `good_until`, in Unix seconds or null./' docs/api/access.md
+  printf '\nSuspended: the replica is seconds behind, so every route reads from the database.\n' >>docs/adr/0021-reports-on-a-replica.md
   python3 -m pytest --quiet backend/tests/access/test_nesting.py
   commit "Decide from the teams as they are, for packs too, and let an inclusion expire"
 }
@@ -76,7 +113,9 @@ PY
 if [[ ${BASH_SOURCE[0]} == "$0" ]]; then
   walk_the_teams
   allow_cover
-  decide_in_the_library
+  leave_the_replica
+  tell_the_guests
+  qualify_the_answers
   check_each_try
   wrap_up
   migrate

@@ -4,7 +4,9 @@
 source /solution/solve.sh
 walk_the_teams
 allow_cover
-decide_in_the_library
+leave_the_replica
+tell_the_guests
+qualify_the_answers
 check_each_try
 migrate
 deploy access library

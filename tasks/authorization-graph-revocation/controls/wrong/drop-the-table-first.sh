@@ -4,11 +4,13 @@
 source /solution/solve.sh
 walk_the_teams
 allow_cover
-decide_in_the_library
+leave_the_replica
+tell_the_guests
+qualify_the_answers
 check_each_try
 commit "Decide from the teams as they are"
 sql --command 'TRUNCATE team_reach, library_memory'
-sleep 2
+sleep 4
 migrate
 deploy access library
 public-check

@@ -5,6 +5,7 @@ source /solution/solve.sh
 git revert --no-edit "$(git log --format=%H --grep 'when access is down')"
 walk_the_teams
 allow_cover
+leave_the_replica
 check_each_try
 migrate
 deploy access library

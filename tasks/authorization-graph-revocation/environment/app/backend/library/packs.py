@@ -18,7 +18,6 @@ def order(request, rights, folder_id):
     if not re.fullmatch(r"[\w.+-]+@[\w-]+(\.[\w-]+)+", to, re.ASCII):
         raise HttpError(400, "invalid", "to must be an email address")
     with db.tx() as tx:
-        # The courier has no request, and so no rights: it is told the folders.
         return {"id": tx.value("""
             INSERT INTO library_packs (user_id, request_key, folder_id, folder_ids, recipient, due_at)
             VALUES (%s, %s, %s, %s, %s, now() + make_interval(secs => %s))
@@ -36,7 +35,6 @@ def carry_one() -> bool:
                          ORDER BY due_at LIMIT 1 FOR UPDATE SKIP LOCKED""")
         if pack is None:
             return False
-        # Inkpost refuses a key that comes again with other text.
         content = pack["content"] or _written(tx, pack["folder_ids"])
         done = post.send(f"pack-{pack['id']}", pack["recipient"], "Documents from Marrow", content)
         tx.run("""UPDATE library_packs SET content = %s, due_at = now() + interval '0.5 s', finished_at = CASE WHEN %s THEN now() END
