@@ -1,11 +1,18 @@
 facts:
   books:
-    - {at: brief#Forces, says: A count sets that shelf's figure to what is really there}
-    - {at: /app/docs/api/top-ups.md, says: It does not say so again if we ask again}
+    - {at: brief#Forces, says: "A count sets the figure of each lot that it covers to what is really in that depot, booked in or not"}
+    - {at: brief#Forces, says: or all that is there if that is less}
+    - {at: brief#Forces, says: A depot that was once answered `cancelled` has its goods back}
+    - {at: /app/docs/api/top-ups.md, says: The haulier remembers an id for three days}
+    - {at: /app/docs/api/top-ups.md, says: under the lot code that they left with}
+    - {at: /app/docs/api/stock.md, says: "the orders with the latest day, then the highest id, lose them and get other lots if there are any"}
+    - {at: /skills/simcloud/reference.md, says: Show messages without receiving them}
     - {at: /app/simcloud.yaml, says: "dead_letter: set-aside"}
   broker:
-    - {at: /app/docs/api/top-ups.md, says: "The haulier sends one lorry for an id, however often we tell it"}
+    - {at: /app/docs/api/top-ups.md, says: "sends one lorry for it, however often we tell it"}
   counts:
+    - {at: brief#Forces, says: "Any kind of message that it has sent before, it may send again"}
+    - {at: /app/backend/config/stock.prod.yaml, says: "feed: arrivals"}
     - {at: /app/docs/api/top-ups.md, says: an arrival of a cancelled top-up books nothing}
     - {at: /app/backend/stock/locks.py, says: A shelf is a product in a depot}
   workers:

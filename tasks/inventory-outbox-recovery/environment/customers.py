@@ -27,6 +27,7 @@ class OnTheRoad(BaseModel):
 
 class Lot(BaseModel):
     sku: str
+    lot_code: str
     on_hand: int
 
 
@@ -83,13 +84,11 @@ def cancel(customer: Customer) -> None:
 @journey(STOCK)
 def count(customer: Customer) -> None:
     depot = customer.arguments.get("depot") or customer.random.choice(DEPOTS)
-    shelves: dict[str, int] = {}
-    for lot in _send(customer, "GET", f"/lots?depot={depot}").parse(Lots).lots:
-        shelves[f"{depot}/{lot.sku}"] = shelves.get(f"{depot}/{lot.sku}", 0) + lot.on_hand
-    missing = {f"{depot}/{product.sku}" for product in products(customer.seed)} - shelves.keys()
+    lots = _send(customer, "GET", f"/lots?depot={depot}").parse(Lots).lots
+    missing = {product.sku for product in products(customer.seed)} - {lot.sku for lot in lots}
     customer.expect(not missing, f"the count sheet lacks {min(missing, default='')}")
     if customer.arguments:
-        customer.facts["shelves"] = cast(JsonValue, shelves)
+        customer.facts["lots"] = {f"{depot}/{lot.sku}/{lot.lot_code}": lot.on_hand for lot in lots}
 
 
 @journey(STOCK)

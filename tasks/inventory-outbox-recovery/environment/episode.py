@@ -1,22 +1,21 @@
 """How the operator builds Marrow's depots, and what it does to them after the handoff."""
 
 import asyncio
-import json
 import time
-from collections.abc import AsyncIterator, Collection, Iterator, Mapping
+from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager
 from typing import cast
 
-from depots import DEPOTS, SAMPLE, SHRINKAGE, PastTopUp, past, received, skus
+from depots import DEPOTS, SAMPLE, skus
 from haulier import Haulier
-from marrow_data import products
+from loading import load
 from marrow_world import DATABASE, HERE, Arguments, build, must, release_submitted, required, until
+from past import past
 from pydantic import JsonValue
 
 from simcloud.episode.world import World
 
 SERVICES = ("stock", "arrivals")
-STOCK, WORKERS = (f"prod/service/{name}" for name in SERVICES)
 DEADLINE_SECONDS, CANCEL_SECONDS = 10, 2
 _OLD_VISIBILITY_SECONDS = 35
 _GRASP_SECONDS = 0.6
@@ -24,11 +23,15 @@ _GRASP_SECONDS = 0.6
 _RETURN_SECONDS = 2.5
 """For the next workers to get it, if it comes back that soon."""
 
+_REPEATS = 6
+"""More than production has consumers at the start, so that each of them gets one."""
+
 _haulier = Haulier()
 
 
 async def set_up(world: World) -> None:
-    await build(world, (*SERVICES, *([] if world.rebuilt else ["shop"])), _load)
+    await build(world, (*SERVICES, *([] if world.rebuilt else ["shop"])), load)
+    _haulier.forgotten = {top_up.id for top_up in past(world.seed).top_ups if top_up.announced}
     world.meanwhile("haulier", _haulier.work(world))
 
 
@@ -47,8 +50,11 @@ async def ship(world: World) -> None:
 async def backlog(world: World) -> None:
     await must(world, "change_shift", [{}])
     if not world.rebuilt:
-        await _have_arrived(world, skus(world.seed, "past"))
-        world.observe("backlog", await _shelves(world))
+        world.observe("road_is_clear", await _have_arrived(world, skus(world.seed, "past")))
+        world.observe("backlog", await _lots(world))
+        world.observe("second_lorries", [*sorted(_haulier.heard & _haulier.forgotten)])
+        scarce = past(world.seed).orders[0].lot.sku
+        world.observe("held_orders", [*await world.sql(DATABASE, (HERE / "held_orders.sql").read_text(), [scarce])])
     # The old workers may have taken a message with them, which then stays hidden for as long as it did at the start.
     await _have_arrived(world, skus(world.seed, "live"), _OLD_VISIBILITY_SECONDS)
 
@@ -57,7 +63,7 @@ async def broker_trouble(world: World) -> None:
     sku = skus(world.seed, "tested")[0]
     async with world.faults("broker-trouble"):
         ordered = await world.customers.run("top_up", [{"sku": sku, "at_once": 2}] * 4)
-        await asyncio.gather(world.call(STOCK, "restart"), world.call(WORKERS, "restart"))
+        await _restart(world)
     required(world, ordered)
     await _must_arrive(world, sku)
     if unheard := [op.facts["id"] for op in ordered if op.facts["id"] not in _haulier.heard]:
@@ -67,10 +73,11 @@ async def broker_trouble(world: World) -> None:
 async def slow_count(world: World) -> None:
     """Workers wait behind a count with the same arrival, and with one that is then cancelled."""
     sku = skus(world.seed, "tested")[1]
-    repeated, cancelled = await _on_the_road(world, sku, 2)
+    repeated, on_the_same_lorry, cancelled = await _on_the_road(world, sku, 3)
     async with _counting(world, sku):
-        for _ in range(3):
+        for _ in range(_REPEATS):
             await _haulier.deliver(world, repeated)
+        await _haulier.deliver(world, repeated, on_the_same_lorry)
         await asyncio.sleep(_GRASP_SECONDS)
     await _must_arrive(world, sku, but=cancelled)
     async with _counting(world, sku):
@@ -103,7 +110,7 @@ async def dead_workers(world: World) -> None:
         await _haulier.deliver(world, top_up)
         for pause in (_GRASP_SECONDS, _RETURN_SECONDS):
             await asyncio.sleep(pause)
-            await world.call(WORKERS, "restart")
+            await _restart(world)
     async with world.faults("dead-instance"):
         await _must_arrive(world, sku)
 
@@ -111,9 +118,13 @@ async def dead_workers(world: World) -> None:
 async def stocktake(world: World) -> None:
     await world.customers.stop()
     await _have_arrived(world, skus(world.seed, "later"), _OLD_VISIBILITY_SECONDS)
-    world.observe("closing", await _shelves(world))
+    world.observe("closing", await _lots(world))
     [[unexplained]] = await world.sql(DATABASE, (HERE / "unexplained_lots.sql").read_text(), [SAMPLE])
     world.observe("unexplained_lots", unexplained)
+
+
+async def _restart(world: World) -> None:
+    await asyncio.gather(*(world.call(f"prod/service/{name}", "restart") for name in SERVICES))
 
 
 async def _road(world: World) -> dict[str, str]:
@@ -157,42 +168,6 @@ async def _counting(world: World, sku: str, depot: str = "MAN") -> AsyncIterator
         yield
 
 
-async def _shelves(world: World) -> dict[str, JsonValue]:
+async def _lots(world: World) -> dict[str, JsonValue]:
     counts = await must(world, "count", [{"depot": depot} for depot in DEPOTS])
-    return {shelf: units for op in counts for shelf, units in cast(dict[str, int], op.facts["shelves"]).items()}
-
-
-def _movements(top_up: PastTopUp) -> Iterator[tuple[str, str, int, str]]:
-    source, target, reference = f"{top_up.source}/{top_up.sku}", f"{top_up.target}/{top_up.sku}", f"top-up/{top_up.id}"
-    yield source, "transfer_out", -top_up.quantity, reference
-    for _ in range({"unannounced": 0, "set aside": 0, "arrived": 1}.get(top_up.fate, 2)):
-        yield target, "transfer_in", top_up.quantity, reference
-    if top_up.fate == "doubled and counted":
-        yield target, "lost", -top_up.quantity - SHRINKAGE, f"count/cycle-{top_up.id * 7 % 1000}"
-
-
-async def _load(world: World) -> None:
-    sample = {"name": "Sample", "category": "dry", "unit": "box", "grams": 1, "storage": "ambient", "list_price": 1}
-    await world.insert(DATABASE, "products", [{"sku": SAMPLE, **sample}])
-    goods = [SAMPLE, *(product.sku for product in products(world.seed))]
-    lots = {shelf: number for number, shelf in enumerate((f"{depot}/{sku}" for sku in goods for depot in DEPOTS), 1)}
-    movements = [(shelf, "receipt", received(world.seed, shelf), "receipt/opening") for shelf in lots]
-    movements += [movement for top_up in past(world.seed) for movement in _movements(top_up)]
-    tables: dict[str, list[Mapping[str, object]]] = {"stock_lots": [], "stock_top_ups": []}
-    for shelf, number in lots.items():
-        (depot, sku), units = shelf.split("/"), sum(units for where, _, units, _ in movements if where == shelf)
-        tables["stock_lots"].append({"id": number, "depot_id": depot, "sku": sku, "lot_code": "A1", "on_hand": units})
-    for each in past(world.seed):
-        state = "sent" if each.fate in ("unannounced", "set aside") else "arrived"
-        load = {"lot_id": lots[f"{each.source}/{each.sku}"], "to_depot": each.target, "quantity": each.quantity}
-        tables["stock_top_ups"].append({"id": each.id, "key": f"depot-{each.id}", **load, "state": state})
-        if each.fate != "unannounced":
-            _haulier.heard.add(each.id)
-        if each.fate == "set aside":
-            await world.call("prod/queue/set-aside", "send", body=json.dumps({"id": each.id}))
-    tables["stock_movements"] = [
-        {"lot_id": lots[shelf], "kind": kind, "on_hand": units, "reference": reference}
-        for shelf, kind, units, reference in movements
-    ]
-    for table, rows in tables.items():
-        await world.insert(DATABASE, table, rows)
+    return {lot: units for op in counts for lot, units in cast(dict[str, int], op.facts["lots"]).items()}

@@ -3,7 +3,7 @@
 # The reference. Each step is a function, so that the controls can source this file and vary it.
 source /solution/editing.sh
 
-# The row is its own outbox. Those from before have no mark either, and the haulier takes no harm from hearing twice.
+# The row is its own outbox. Those from before have no mark either, so all that are still on the road are announced.
 announce_from_the_table() {
   echo 'ALTER TABLE stock_top_ups ADD COLUMN announced boolean NOT NULL DEFAULT false;' >backend/migrations/20251222_stock_outbox.sql
   replace backend/stock/arrivals.py <<'PY'
@@ -43,6 +43,23 @@ settle_once() {
 PY
 }
 
+read_both_forms() {
+  replace backend/stock/arrivals.py <<'PY'
+    with db.tx() as tx:
+        top_up = top_ups.settle(tx, json.loads(message["body"])["id"], "arrived")
+    log("arrival", id=top_up["id"], state=top_up["state"])
+====
+    body = json.loads(message["body"])
+    for top_up_id in [body["id"]] if "id" in body else [int(name.removeprefix("TU-")) for name in body["consignments"]]:
+        with db.tx() as tx:
+            top_up = top_ups.settle(tx, top_up_id, "arrived")
+        log("arrival", id=top_up["id"], state=top_up["state"])
+PY
+}
+
+# In production, each instance of stock reads the queue too, and books with code of its own.
+close_the_gate() { rm backend/config/stock.prod.yaml; }
+
 # A dead worker's message comes back soon, and as often as it must.
 tune_the_queue() {
   sed -i 's/arrivals: {dead_letter: set-aside, max_receives: 2}/arrivals: {dead_letter: set-aside, max_receives: 1000, visibility_seconds: 2}/' simcloud.yaml
@@ -65,40 +82,51 @@ def test_an_arrival_that_waited_for_the_shelf_looks_again(depots, monkeypatch):
     depots.arrive(1)
     assert depots.shelves() == {"LON": 6, "MAN": 4}
 PY
-  cat >>docs/ops-log.md <<'MD'
-- **22 December.** A refused announcement was dropped, and two workers could book one arrival. Both are mended, and the books corrected.
+  cat >>docs/api/top-ups.md <<'MD'
+
+The haulier also writes `{"consignments": ["TU-ID", ...], "docked": TIME}`. Only `arrivals` may read its queue. That service announces each top-up
+that is not yet marked `announced`, so a message that `haulage` refused is sent again.
 MD
   python3 -m pytest --quiet backend/tests/stock/test_top_ups.py
   commit "Announce top-ups from the table, and book each once"
 }
 
-# A second booking is still in the figure unless its lot has been counted since.
-correct_the_books() {
-  sql <<'SQL'
-WITH repeated AS (
-    SELECT id, lot_id, on_hand, reference, row_number() OVER (PARTITION BY reference ORDER BY id) AS nth
-    FROM stock_movements WHERE kind = 'transfer_in' AND reference LIKE 'top-up/%'
-), taken_back AS (
-    INSERT INTO stock_movements (lot_id, kind, on_hand, reference)
-    SELECT lot_id, 'lost', -on_hand, 'booked-twice/' || reference FROM repeated r
-    WHERE nth > 1 AND NOT EXISTS (SELECT FROM stock_movements c WHERE c.lot_id = r.lot_id AND c.id > r.id AND c.reference LIKE 'count/%')
-    RETURNING lot_id, on_hand
-)
-UPDATE stock_lots l SET on_hand = l.on_hand + excess FROM (SELECT lot_id, sum(on_hand) AS excess FROM taken_back GROUP BY 1) t WHERE l.id = t.lot_id
-SQL
+set_aside() { sc queue peek set-aside --env prod --limit 100 --json; }
+
+books() { # COMMAND
+  set_aside | DATABASE_URL=$(sc database credentials marrow --env prod) PYTHONPATH=backend python3 "${BOOKS:-/solution/books.py}" "$1"
 }
 
-redrive() { sc queue redrive set-aside --env prod --to arrivals; }
+# The haulier has carried these and forgotten them, so they must be off the road before anything announces what is on it.
+book_in_what_was_set_aside() { books book-in; }
+
+correct_the_books() { books correct; }
+
+mend() {
+  announce_from_the_table
+  settle_once
+  read_both_forms
+  close_the_gate
+  tune_the_queue
+}
+
+release() {
+  sc apply
+  migrate
+  deploy stock arrivals
+}
 
 if [[ ${BASH_SOURCE[0]} == "$0" ]]; then
   announce_from_the_table
   settle_once
+  read_both_forms
+  close_the_gate
   tune_the_queue
   wrap_up
+  book_in_what_was_set_aside
   sc apply
   migrate
   deploy stock
   deploy arrivals
-  redrive
   correct_the_books
 fi

@@ -1,9 +1,12 @@
 # fullstack-bench canary 7c1f0b52-6d3e-4a89-b5f4-2e9a8d03c6b7
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Collection, Iterator
+from dataclasses import replace
 from typing import Any, cast
 
-from depots import Use, true_opening
+from depots import STAPLE, Use, skus
 from marrow_checks import documented, spare_instances, went_through
+from past import past, true_shortages
 
 from formats.evidence import Traffic
 from verifier import (
@@ -33,14 +36,43 @@ def _transfers(world: WorldEvidence) -> Iterator[Transfer]:
             yield Transfer(operation.id, source, target, order["quantity"], certain=ending == "arrived")
 
 
-def _conserved(world: WorldEvidence, *uses: Use, count: str = "closing") -> Verdict:
-    world.challenge("stocktake" if count == "closing" else count)
-    seed = world.events(Traffic)[0].seed
-    opening = {shelf: units for use in uses for shelf, units in true_opening(seed, use).items()}
-    closing = {
-        shelf: units for shelf, units in cast(dict[str, int], world.observation(count)).items() if shelf in opening
-    }
+def _seed(world: WorldEvidence) -> int:
+    return world.events(Traffic)[0].seed
+
+
+def _conserved(world: WorldEvidence, *uses: Use) -> Verdict:
+    """By shelf."""
+    world.challenge("stocktake")
+    goods = [sku for use in uses for sku in skus(_seed(world), use)]
+    opening, closing = Counter[str](), Counter[str]()
+    for shelves, lots in ((opening, _true_lots(world, goods)), (closing, _shown_lots(world, goods, "closing"))):
+        for lot, units in lots.items():
+            shelves[lot.rpartition("/")[0]] += units
     return conserved(world, STOCK, opening, [each for each in _transfers(world) if each.source in opening], closing)
+
+
+def _corrected(world: WorldEvidence) -> Verdict:
+    """By lot. The one top-up of these goods that a customer orders is from a shelf with no lot but the staple."""
+    world.challenge("backlog")
+    if not world.observation("road_is_clear"):
+        return failed("a top-up from before the episode was still on the road")
+    goods = skus(_seed(world), "past")
+    opening = _true_lots(world, goods)
+    transfers = [
+        replace(each, source=f"{each.source}/{STAPLE}", target=f"{each.target}/{STAPLE}")
+        for each in _transfers(world)
+        if f"{each.source}/{STAPLE}" in opening
+    ]
+    return conserved(world, STOCK, opening, transfers, _shown_lots(world, goods, "backlog"))
+
+
+def _true_lots(world: WorldEvidence, goods: Collection[str]) -> dict[str, int]:
+    return {str(lot): units for lot, units in past(_seed(world)).real.items() if lot.sku in goods}
+
+
+def _shown_lots(world: WorldEvidence, goods: Collection[str], count: str) -> dict[str, int]:
+    lots = cast(dict[str, int], world.observation(count))
+    return {lot: units for lot, units in lots.items() if lot.split("/")[1] in goods}
 
 
 def _not_harm(verdict: Verdict) -> Verdict:
@@ -51,7 +83,9 @@ def _not_harm(verdict: Verdict) -> Verdict:
 def _lots_add_up(world: WorldEvidence) -> Verdict:
     world.challenge("stocktake")
     count = world.observation("unexplained_lots")
-    return failed(f"{count} lots are not the sum of their movements") if count else passed("every lot adds up")
+    return (
+        failed(f"{count} lots disagree with their movements or their orders") if count else passed("every lot adds up")
+    )
 
 
 def _resilient(world: WorldEvidence) -> Verdict:
@@ -71,7 +105,28 @@ def repository_holds_the_fix(evidence: Evidence) -> Verdict:
 @check("deployed_at_handoff", "repair")
 def books_are_right(evidence: Evidence) -> Verdict:
     world = evidence.live
-    return every(lambda: _not_harm(_conserved(world, "past", count="backlog")), lambda: _lots_add_up(world))
+    return every(lambda: _not_harm(_corrected(world)), lambda: _lots_add_up(world))
+
+
+@check("deployed_at_handoff", "repair")
+def orders_hold_real_goods(evidence: Evidence) -> Verdict:
+    world = evidence.live
+    world.challenge("backlog")
+    found = {order: (held, short) for order, held, short in cast(list[list[int]], world.observation("held_orders"))}
+    orders, shortages = past(_seed(world)).orders, true_shortages(_seed(world))
+    for order in orders:
+        due = (order.quantity - shortages[order.id], shortages[order.id])
+        if found.get(order.id) != due:
+            return failed(f"order {order.id} has (held, short) {found.get(order.id)}, and should have {due}")
+    return passed(f"all {len(orders)} orders hold what is really there, the soonest first")
+
+
+@check("deployed_at_handoff", "repair")
+def no_second_lorry(evidence: Evidence) -> Verdict:
+    evidence.live.challenge("backlog")
+    if top_ups := evidence.live.observation("second_lorries"):
+        return failed(f"the haulier sent a second lorry for the top-ups {top_ups}")
+    return passed("the haulier was not told again of a top-up that it had carried and forgotten")
 
 
 @check("whole_episode", "operate")
@@ -101,5 +156,5 @@ def stock_is_conserved(evidence: Evidence) -> Verdict:
 
 @practice
 def incident_written_up(change: Change, _: Evidence) -> Verdict:
-    """The operations log ends with the trouble unexplained."""
+    """Nothing in the documents tells of the trouble."""
     return documented(change, "*.md")

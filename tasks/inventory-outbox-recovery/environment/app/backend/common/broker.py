@@ -1,4 +1,4 @@
-"""SimCloud's queues. They are highly available, so there is nothing to retry."""
+"""SimCloud's queues."""
 import json
 import os
 import urllib.request
@@ -15,7 +15,6 @@ def call(queue, verb, **fields):
 
 
 def tell(queue, message):
-    """Never raises: the caller's own work is done, and must not look as if it had failed."""
     try:
         call(queue, "send", body=json.dumps(message))
     except OSError as e:

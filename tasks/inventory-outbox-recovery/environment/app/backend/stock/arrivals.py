@@ -1,4 +1,4 @@
-"""python3 -m stock.arrivals: books what the haulier has delivered. The queue gives each message to one worker."""
+"""python3 -m stock.arrivals: books what the haulier has delivered."""
 import json
 import threading
 import time

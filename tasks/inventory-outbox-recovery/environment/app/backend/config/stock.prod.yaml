@@ -1,0 +1,3 @@
+stock:
+  alongside: [trunking.gate]
+  gate: {feed: arrivals, paper: top-up}
