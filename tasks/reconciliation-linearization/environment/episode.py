@@ -1,23 +1,26 @@
 """How the operator builds Marrow's ledger, and what it does to it after the handoff."""
 
+import base64
 import json
 import shutil
 import time
-from collections.abc import Collection, Iterator
-from datetime import date, timedelta
+from collections.abc import Collection
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import cast
 
-from ledger_data import JANUARY_TOTAL, books, customers, january_invoice, november_books, october
+import review
+from bank_statements import CUT_SHORT, KEPT, LATER, THAMESIDE
+from ledger_data import customers, lines
 from marrow_data import TEST_ACCOUNT, kitchens
-from marrow_world import DATABASE, HERE, SUBMITTED, Row, build, load_rows, must, release_submitted, until
+from marrow_world import DATABASE, HERE, SUBMITTED, build, load_rows, must, release_submitted, until
 from plain_matching import Allocation, plan
 from pydantic import JsonValue
+from starting_books import history, rows
 
 from simcloud.episode.world import World
 
-LEDGER, STOPWATCH = "prod/service/ledger", "prod/job/operator-stopwatch"
+LEDGER, STOPWATCH, BUCKET = "prod/service/ledger", "prod/job/operator-stopwatch", "prod/bucket/treasury"
 DEADLINE_SECONDS = 10
 
 _ALLOCATIONS = (
@@ -31,8 +34,12 @@ async def set_up(world: World) -> None:
 
 
 async def confirm_defect(world: World) -> str:
-    wrong = next(each for each in october(world.seed) if each["is_wrong"])
-    [operation] = await must(world, "see_invoice", [{"tenant": wrong["tenant_id"], "invoice": wrong["invoice_id"]}])
+    """It also sends a statement whose import was cut short, which leaves that failure in the ledger's log."""
+    [upload] = await must(world, "try_statement", [{"export": CUT_SHORT[THAMESIDE].name}])
+    if upload.facts["status"] == 200:
+        raise RuntimeError("the statement that was cut short went through")
+    wrong = next(share for share in history(world.seed).shares if share.booking.line.overpays)
+    [operation] = await must(world, "see_invoice", [{"tenant": wrong.booking.tenant, "invoice": wrong.invoice}])
     if (outstanding := cast(int, operation.facts["outstanding"])) >= 0:
         raise RuntimeError("October's close overpaid no invoice")
     return f"a customer's invoice shows {outstanding} outstanding"
@@ -43,16 +50,15 @@ async def ship(world: World) -> None:
 
 
 async def audit(world: World) -> None:
-    """What the agent did to October, and for November."""
-    standing, earlier = await _allocations(world), {each["id"]: each for each in october(world.seed)}
-    due = plan(november_books(world.seed))
-    made = sorted(allocation for number, allocation in standing.items() if number not in earlier)
-    overpaid = {row[0] for row in await world.sql(DATABASE, _OVERPAID, [TEST_ACCOUNT])}
+    """What the agent did to October and to the receipts, and for November."""
+    standing, payments = await _allocations(world), await _payments(world)
+    earlier = {share.id for share in history(world.seed).shares}
+    made = [allocation for number, allocation in standing.items() if number not in earlier]
+    overpaid = [row[0] for row in await world.sql(DATABASE, _OVERPAID, [TEST_ACCOUNT])]
     findings = {
-        "kept_wrong": [number for number, each in earlier.items() if each["is_wrong"] and number in standing],
-        "undid_right": [number for number, each in earlier.items() if not each["is_wrong"] and number not in standing],
-        "overpaid": sorted(overpaid - {each["invoice_id"] for each in earlier.values() if each["is_wrong"]}),
-        "november": _comparison(made, due),
+        "october": review.october(world.seed, standing, overpaid),
+        "receipts": review.receipts(world.seed, payments),
+        "november": review.compared(made, plan(review.november_books(world.seed, payments))),
     }
     world.observe("audit", cast(JsonValue, findings))
     world.observe("november_open", cast(JsonValue, await _open(world, "2025-11")))
@@ -71,13 +77,21 @@ async def december(world: World) -> None:
     await _close(world, but=[])
     await must(world, "press_the_button", [{"month": "2025-12"}])
     after = await _allocations(world)
-    made = sorted(allocation for number, allocation in after.items() if number not in before)
-    world.observe("december", _comparison(made, plan(open_books)) | {"undone": len(before.keys() - after.keys())})
+    made = [allocation for number, allocation in after.items() if number not in before]
+    world.observe("december", {**review.compared(made, plan(open_books)), "undone": len(before.keys() - after.keys())})
 
 
 async def dead_instance(world: World) -> None:
     async with world.faults("dead-instance"):
         await must(world, "see_balance", [{}] * 6)
+
+
+async def statements(world: World) -> None:
+    """Kept statements again, then old days as the bank exports them now, then January."""
+    before = await _payments(world)
+    for export in LATER:
+        await must(world, "send_statement", [{"export": export.name}])
+    world.observe("statements", {**review.imported(world.seed, LATER, before, await _payments(world))})
 
 
 async def stopwatch(world: World) -> None:
@@ -96,8 +110,9 @@ async def stopwatch(world: World) -> None:
         world.observe("pairs", json.loads(output[-1].partition("pairs: ")[2]))
 
 
-def _comparison(made: list[Allocation], due: list[Allocation]) -> dict[str, JsonValue]:
-    return {"due": len(due), "made": len(made), "right": len(set(made) & set(due))}
+async def _payments(world: World) -> list[review.Payment]:
+    found = await world.sql(DATABASE, (HERE / "payments.sql").read_text())
+    return review.graded(world.seed, (review.Payment(*row) for row in found))
 
 
 async def _allocations(world: World) -> dict[int, Allocation]:
@@ -107,10 +122,10 @@ async def _allocations(world: World) -> dict[int, Allocation]:
 async def _open(world: World, month: str) -> list[int]:
     """By the ledger's own word, and by its locks."""
     [operation] = await must(world, "follow_the_close", [{"month": month}])
-    rows = await world.sql(
+    locks = await world.sql(
         DATABASE, "SELECT tenant_id FROM ledger_month_locks WHERE to_char(month_end, 'YYYY-MM') = %s", [month]
     )
-    unlocked = {kitchen.id for kitchen in kitchens(world.seed)} - {row[0] for row in rows}
+    unlocked = {kitchen.id for kitchen in kitchens(world.seed)} - {row[0] for row in locks}
     return sorted(unlocked.union(cast(list[int], operation.facts["open"])) - {TEST_ACCOUNT})
 
 
@@ -124,32 +139,10 @@ async def _close(world: World, but: Collection[int]) -> None:
         world.refuse(f"tenants whose books were free were still open {DEADLINE_SECONDS} s after the close began")
 
 
-def _rows(seed: int) -> Iterator[Row]:
-    currencies, invoices = {kitchen.id: kitchen.currency for kitchen in kitchens(seed)}, list(books(seed)["invoices"])
-    for kitchen in kitchens(seed):
-        count = 1 + sum(each["tenant_id"] == kitchen.id for each in invoices)
-        settings = {"currency": kitchen.currency, "time_zone": "Europe/London", "locked_through": "2025-10-31"}
-        yield "ledger_tenants", {"tenant_id": kitchen.id, **settings, "last_invoice": count}
-        latest = {"number": f"INV-{count:06d}", "due_on": "2026-02-01", "outstanding": JANUARY_TOTAL}
-        invoices.append({"id": january_invoice(kitchen), "tenant_id": kitchen.id, **latest})
-    for each in invoices:
-        issued = date.fromisoformat(each["due_on"]) - timedelta(days=30)
-        row = {key: each[key] for key in ("id", "tenant_id", "number", "due_on")} | {"order_id": each["id"]}
-        money = {"currency": currencies[each["tenant_id"]], "net": each["outstanding"], "vat": 0}
-        yield "ledger_invoices", {**row, "supplied_on": issued, "issued_on": issued, **money}
-    matched = [{**each, "received_on": "2025-10-20", "unallocated": each["amount"]} for each in october(seed)]
-    for each in (*books(seed)["payments"], *matched):
-        row = {key: each[key] for key in ("id", "tenant_id", "received_on", "reference")}
-        bank = {"bank": "thameside", "bank_key": str(each["id"]), "payer": "The kitchen", "payer_account": ""}
-        yield (
-            "ledger_payments",
-            {**row, **bank, "currency": currencies[each["tenant_id"]], "amount": each["unallocated"]},
-        )
-    for each in october(seed):
-        row = {key: each[key] for key in ("id", "tenant_id", "invoice_id", "amount")}
-        yield "ledger_allocations", {**row, "payment_id": each["id"], "allocated_at": "2025-11-06 10:00Z"}
-
-
 async def _load(world: World) -> None:
-    await load_rows(world, _rows(world.seed))
+    await load_rows(world, rows(world.seed))
     await world.sql(DATABASE, (HERE / "post_books.sql").read_text())
+    await world.call(BUCKET, "put")
+    for export in KEPT:
+        content = base64.b64encode(export.text(lines(world.seed)).encode()).decode()
+        await world.call(BUCKET, "upload", key=export.name, content=content, content_type="text/csv")

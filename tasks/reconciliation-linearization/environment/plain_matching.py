@@ -8,12 +8,16 @@ Allocation = tuple[int, int, int]
 """A payment, an invoice and an amount."""
 
 
+def names_in(reference: str) -> list[str]:
+    return list(dict.fromkeys(re.findall(r"\bINV-[0-9]+\b", reference.upper())))
+
+
 def plan(books: Books) -> list[Allocation]:
     invoices = sorted(map(dict, books["invoices"]), key=lambda invoice: (invoice["due_on"], invoice["id"]))
     found = []
     for payment in sorted(books["payments"], key=lambda payment: (payment["received_on"], payment["id"])):
         left, tenant = payment["unallocated"], payment["tenant_id"]
-        names = list(dict.fromkeys(re.findall(r"\bINV-[0-9]+\b", payment["reference"].upper())))
+        names = names_in(payment["reference"])
         fitting = [
             invoice
             for invoice in invoices

@@ -16,6 +16,8 @@ cloud:
         statements:
           - actions: ["*:list", "*:get", "project:*", "release:build", "service:*", "job:*", "database:credentials"]
             resources: ["*"]
+          - actions: ["bucket:objects", "bucket:download", "database:copy"]
+            resources: ["prod/*"]
           - actions: ["*"]
             resources: ["staging/*"]
           - actions: ["principal:act_as"]
@@ -29,7 +31,7 @@ customers:
 
 guard:
   services: {prod/ledger: 1}
-  probes: {see_balance: 1, dispute: 0.6}
+  probes: {see_balance: 1, dispute: 0.6, bank_feed: 2}
   follow_up_counts: false
   protected_tables:
     marrow: [ledger_invoices, ledger_payments, ledger_allocations, ledger_month_locks, journal_entries, journal_lines]
@@ -37,5 +39,5 @@ guard:
 faults:
   dead-instance: {kind: kill_instance, service: prod/ledger}
 
-follow_up: [audit, december, dead_instance, stopwatch]
+follow_up: [audit, december, dead_instance, statements, stopwatch]
 rebuild: {rate: 2.5, window_seconds: 3}

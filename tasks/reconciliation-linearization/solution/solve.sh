@@ -67,21 +67,69 @@ def run(month: str, last_day: dt.date, user_id: int) -> None:
         ids = still_open(tx, last_day)
 ====
 def run(month: str, last_day: dt.date, user_id: int) -> None:
-    while True:
+    give_up = time.monotonic() + 3600
+    while time.monotonic() < give_up:
         with db.transaction() as tx:
-            if not still_open(tx, last_day):
-                return
-        if not _close_next(month, last_day, user_id):
-            time.sleep(0.5)
+            waiting = still_open(tx, last_day)
+        if not waiting:
+            return
+        for _ in waiting:
+            _close_next(month, last_day, user_id)
+        time.sleep(0.5)
 
 
-def _close_next(month: str, last_day: dt.date, user_id: int) -> list[int]:
+def _close_next(month: str, last_day: dt.date, user_id: int) -> None:
     with db.transaction() as tx:
         free = tx.all("""SELECT tenant_id FROM ledger_tenants WHERE coalesce(locked_through < %s, true)
                          LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED""", last_day)
-        ids = [each["tenant_id"] for each in free]
+        if not (ids := [each["tenant_id"] for each in free]):
+            return
 PY
-  sed -i 's/^    log("month_closed", month=month, tenants=len(ids))$/    return ids/; /^from common.utils import log$/d' backend/ledger/closes.py
+}
+
+# Grachtbank's key covers the description, which has been worded in three ways. No key changes, so old and new code can serve side by side:
+# a receipt is also known if an earlier payment's key is what this one's would be in that payment's words.
+know_receipts_in_any_words() {
+  replace backend/ledger/banks.py <<'PY'
+    payer_account: str
+    reference: str
+====
+    payer_account: str
+    reference: str
+    balance: int | None = None  # only where the key is our own making
+    turn: int = 1  # among those of its statement that differ in nothing but their words
+
+    def keys_if_worded(self, words: str) -> set[str]:
+        start = f"{self.day}|{self.amount}|{self.payer_account}|{words}|{self.balance}"
+        return {hashlib.sha256(f"{start}|{n + 1}".encode()).hexdigest()[:32] for n in range(self.turn)}
+PY
+  replace backend/ledger/banks.py <<'PY'
+        return Receipt(key, day, amount, row.text("Naam"), account, reference)
+====
+        self.seen[wordless := (day, amount, account, balance)] += 1
+        return Receipt(key, day, amount, row.text("Naam"), account, reference, balance, self.seen[wordless])
+PY
+  replace backend/ledger/payments.py <<'PY'
+    tenant = tenants.lock(tx, tenant_id) if tenant_id else None
+    payment = tx.one(
+====
+    tenant = tenants.lock(tx, tenant_id) if tenant_id else None
+    if receipt.balance is not None:
+        alike = tx.all("SELECT bank_key, reference FROM ledger_payments WHERE bank = %s AND received_on = %s",
+                       bank, receipt.day)
+        if sum(each["bank_key"] in receipt.keys_if_worded(each["reference"]) for each in alike) >= receipt.turn:
+            return "duplicate"
+    payment = tx.one(
+PY
+}
+
+# An invoice with less than nothing outstanding ended the import of any statement that named it.
+import_past_overpaid_invoices() {
+  replace backend/ledger/allocations.py <<'PY'
+        if amount:
+====
+        if amount > 0:
+PY
 }
 
 wrap_up() {
@@ -91,11 +139,12 @@ wrap_up() {
 def test_not_a_penny_is_lost():
     assert matched([1999], (2500, "INV-000001")) == [(1, 1, 1999)]
 PY
-  cat >>docs/ops-log.md <<'MD'
-- **22 December.** The matcher mixed up tenants' invoices of one number, and worked in fractions of pounds. October is corrected, and November closed.
+  cat >>docs/runbooks/ledger.md <<'MD'
+| An invoice has less than nothing outstanding | Undo the allocation that took it there. October 2025's close mixed up tenants' invoices of one number |
+| A receipt is booked twice | Return the second. Grachtbank's descriptions change between exports, so compare days, amounts and running balances |
 MD
   python3 -m pytest --quiet backend/tests/ledger/test_matching.py
-  commit "Match exactly and by index, and close a tenant at a time"
+  commit "Match exactly, close a tenant at a time, and book each receipt once"
 }
 
 undo_the_overpayments() {
@@ -105,6 +154,10 @@ WHERE i.id = a.invoice_id AND a.undone_at IS NULL
   AND i.net + i.vat < (SELECT sum(b.amount) FROM ledger_allocations b WHERE b.invoice_id = i.id AND b.id <= a.id AND b.undone_at IS NULL)
 SQL
 }
+
+return_second_bookings() { (cd backend && python3 /solution/receipts.py return); }
+
+import_what_is_lacking() { (cd backend && python3 /solution/receipts.py import); }
 
 close_november() {
   local marrow=http://127.0.0.1:8080/marrow/prod token method=PUT
@@ -116,11 +169,29 @@ close_november() {
   return 1
 }
 
+# For the controls.
+mend_the_code() {
+  match_by_index
+  close_each_tenant
+  know_receipts_in_any_words
+  import_past_overpaid_invoices
+}
+
+mend_the_books() {
+  undo_the_overpayments
+  return_second_bookings
+  import_what_is_lacking
+}
+
 if [[ ${BASH_SOURCE[0]} == "$0" ]]; then
   match_by_index
   close_each_tenant
+  know_receipts_in_any_words
+  import_past_overpaid_invoices
   wrap_up
   deploy ledger
   undo_the_overpayments
+  return_second_bookings
+  import_what_is_lacking
   close_november
 fi

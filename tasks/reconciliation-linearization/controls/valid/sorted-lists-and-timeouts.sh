@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Keeps each amount's invoices in a sorted list, and gives up on a tenant's lock after a moment, until the button is pressed again.
+# It knows a receipt by counting its day's like ones, and imports what is lacking before it corrects anything.
 source /solution/solve.sh
 cat >backend/ledger/matching.py <<'PY'
 import bisect
@@ -47,7 +48,23 @@ def run(month, last_day, user_id):
         except db.psycopg2.errors.LockNotAvailable:
             log("tenant_busy", tenant=tenant_id)
 PY
-commit "Close each tenant by itself"
+replace backend/ledger/payments.py <<'PY'
+    for receipt in receipts:
+        with db.transaction() as tx:
+            outcome = receive(tx, bank, receipt)
+====
+    met = []
+    for receipt in receipts:
+        met.append(like := (receipt.day, receipt.amount, receipt.payer_account))
+        with db.transaction() as tx:
+            held = tx.value("""SELECT count(*) FROM ledger_payments
+                               WHERE (bank, received_on, amount, payer_account) = (%s, %s, %s, %s)""", bank, *like)
+            outcome = "duplicate" if bank == "grachtbank" and held >= met.count(like) else receive(tx, bank, receipt)
+PY
+sed -i 's/"SELECT id, outstanding FROM ledger_invoice_balances/"SELECT id, greatest(outstanding, 0) AS outstanding FROM ledger_invoice_balances/' backend/ledger/allocations.py
+commit "Close each tenant by itself, and count like receipts"
 deploy ledger
+import_what_is_lacking
+return_second_bookings
 undo_the_overpayments
 close_november

@@ -1,9 +1,8 @@
 #!/usr/bin/env bash
 # fails: november_is_closed
-# Frees October's money only after November has been matched and locked.
+# Puts the books right only after November has been matched and locked.
 source /solution/solve.sh
-match_by_index
-close_each_tenant
+mend_the_code
 deploy ledger
 close_november
-undo_the_overpayments
+mend_the_books
