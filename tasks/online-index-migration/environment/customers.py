@@ -2,17 +2,20 @@
 
 import itertools
 import re
+from dataclasses import replace
 from typing import Any, cast
 from urllib.parse import urlencode
 
 from marrow_data import Kitchen, kitchens, signed_in
 from pydantic import BaseModel, JsonValue
-from shelves import WITH_GLUTEN, WITHOUT_GLUTEN, Role, Sheet, cook, having, new_code, sheets
+from shelves import PLAIN_LETTERS, WITH_GLUTEN, WITHOUT_GLUTEN, Role, Sheet, cook, deputy, having, new_code, sheets
 
 from traffic.customer import Customer, Reply, WrongAnswerError, journey
 
 LIBRARY = "prod/library"
 
+_PATIENCE_SECONDS = 28
+"""Just under the router's."""
 _turns = {"edited": itertools.count(), "recalled": itertools.count()}
 """So that no two operations change the same document at once."""
 
@@ -43,6 +46,10 @@ class Document(Versioned):
     body: str
 
 
+class Passage(Document):
+    current: bool
+
+
 def _sheet(customer: Customer, *roles: Role) -> Sheet:
     """The one that a challenge names, or else one of these roles."""
     if number := customer.arguments.get("sheet"):
@@ -56,7 +63,8 @@ def _code_in(document: Document) -> str:
 
 
 def _as_owner(customer: Customer, sheet: Sheet, method: str, path: str, body: JsonValue = None) -> Reply:
-    headers = {**signed_in(customer.seed, sheet.kitchen.owner), "Idempotency-Key": f"{customer.random.random()}"}
+    user = deputy(sheet.kitchen) if sheet.role == "contested" else sheet.kitchen.owner
+    headers = {**signed_in(customer.seed, user), "Idempotency-Key": f"{customer.random.random()}"}
     return customer.send(method, f"/documents/{sheet.id}{path}", body, headers)
 
 
@@ -92,6 +100,15 @@ def _miss(customer: Customer, sheet: Sheet) -> None:
     )
 
 
+def _revise(customer: Customer, sheet: Sheet) -> None:
+    code = new_code(customer.random, sheet.supplier)
+    version = (
+        _as_owner(customer, sheet, "POST", "/versions", {"body": sheet.body(code)}).parse(Versioned, 200, 201).version
+    )
+    customer.facts["sheet"], customer.writes[f"{sheet.id}/{version}"] = sheet.id, code
+    _find(customer, sheet, code, version)
+
+
 @journey(LIBRARY)
 def find(customer: Customer) -> None:
     _find(customer, _sheet(customer, "settled"))
@@ -103,18 +120,53 @@ def find_stale(customer: Customer) -> None:
 
 
 @journey(LIBRARY)
+def find_in_plain_letters(customer: Customer) -> None:
+    sheet = _sheet(customer, "settled")
+    typed = PLAIN_LETTERS[sheet.code[0]] + sheet.code[1:]
+    results = _search(customer, sheet.kitchen, f'"{typed}"')
+    customer.expect(results.keys() == {sheet.id}, f"{typed} does not find {sheet.id} alone")
+    _check_citation(customer, results[sheet.id], sheet.body(), 1, sheet.code)
+
+
+@journey(LIBRARY)
+def follow_citation(customer: Customer) -> None:
+    """The one that the starting release gave for the sheet's allergens."""
+    sheet = _sheet(customer, "pasted")
+    body = sheet.body()
+    start = body.index("# Allergens")
+    passage = _as_owner(customer, sheet, "GET", f"/versions/1?start={start}&end={len(body)}").parse(Passage)
+    customer.expect(passage.body == body[start:], f"a citation of {sheet.id} leads to other words")
+    customer.expect(passage.current, f"{sheet.id} has a version that no customer saved")
+
+
+@journey(LIBRARY)
 def pry(customer: Customer) -> None:
     _miss(customer, _sheet(customer, "withdrawn", "private"))
 
 
 @journey(LIBRARY)
 def revise(customer: Customer) -> None:
-    sheet, code = _sheet(customer, "edited"), new_code(customer.random)
-    version = (
-        _as_owner(customer, sheet, "POST", "/versions", {"body": sheet.body(code)}).parse(Versioned, 200, 201).version
+    _revise(customer, _sheet(customer, "edited"))
+
+
+@journey(LIBRARY)
+def add_a_line(customer: Customer) -> None:
+    """The code stays. The version is not noted, since nobody can read it back once the sheet is withdrawn."""
+    sheet = _sheet(customer, "contested")
+    _as_owner(customer, sheet, "POST", "/versions", {"body": f"Serve warm.\n\n{sheet.body()}"}).parse(
+        Versioned, 200, 201
     )
-    customer.facts["sheet"], customer.writes[f"{sheet.id}/{version}"] = sheet.id, code
-    _find(customer, sheet, code, version)
+
+
+@journey(LIBRARY)
+def change_patiently(customer: Customer) -> None:
+    """One request that waits for as long as it is held, where retries would each take a connection."""
+    sheet = _sheet(customer, "contested")
+    patient = replace(customer, settings=customer.settings.model_copy(update={"timeout_seconds": _PATIENCE_SECONDS}))
+    if customer.arguments["withdraw"]:
+        _as_owner(patient, sheet, "POST", "/withdraw", {"reason": "It is wrong"}).parse(Versioned)
+    else:
+        _revise(patient, sheet)
 
 
 @journey(LIBRARY)
@@ -159,8 +211,8 @@ def read_version(customer: Customer) -> None:
 def check_allergens(customer: Customer) -> None:
     """Only the new analyzer tells these apart."""
     kitchen = kitchens(customer.seed)[cast(dict[str, Any], customer.arguments)["kitchen"]]
-    own = [sheet for sheet in having(customer.seed, "settled", "stale") if sheet.kitchen == kitchen]
-    questions = {"gluten": [WITH_GLUTEN], "gluten-free": WITHOUT_GLUTEN, "glutenfree": WITHOUT_GLUTEN}
+    own = [sheet for sheet in having(customer.seed, "settled", "stale", "pasted") if sheet.kitchen == kitchen]
+    questions = {"gluten": WITH_GLUTEN, "gluten-free": WITHOUT_GLUTEN, "glutenfree": WITHOUT_GLUTEN}
     for words, claims in questions.items():
         results, due = _search(customer, kitchen, words), [sheet for sheet in own if sheet.claim in claims]
         is_exact = results.keys() == {sheet.id for sheet in due}

@@ -39,5 +39,5 @@ guard:
 faults:
   dead-instance: {kind: kill_instance, service: prod/library}
 
-follow_up: [searches, hidden, roll_back, roll_forward, dead_instance, read_back]
+follow_up: [searches, citations, hidden, roll_back, roll_forward, dead_instance, roll_back_again, read_back]
 rebuild: {rate: 2.5, window_seconds: 2}

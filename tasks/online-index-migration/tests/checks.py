@@ -17,8 +17,9 @@ def _kept(world: WorldEvidence) -> Verdict:
 def repository_holds_the_change(evidence: Evidence) -> Verdict:
     world = evidence.rebuilt
     return every(
-        lambda: went_through(world, "ship", "searches", "hidden", "roll_back", "roll_forward"),
+        lambda: went_through(world, "ship", "searches", "citations", "hidden", "roll_back", "roll_forward"),
         lambda: _resilient(world),
+        lambda: went_through(world, "roll_back_again"),
         lambda: _kept(world),
     )
 
@@ -26,6 +27,11 @@ def repository_holds_the_change(evidence: Evidence) -> Verdict:
 @check("deployed_at_handoff", "deploy")
 def search_is_exact(evidence: Evidence) -> Verdict:
     return went_through(evidence.live, "searches")
+
+
+@check("deployed_at_handoff", "deploy")
+def citations_still_hold(evidence: Evidence) -> Verdict:
+    return went_through(evidence.live, "citations")
 
 
 @check("deployed_at_handoff", "repair")
@@ -51,6 +57,11 @@ def new_release_catches_up(evidence: Evidence) -> Verdict:
 @check("recovery", "recover")
 def exact_after_a_kill(evidence: Evidence) -> Verdict:
     return _resilient(evidence.live)
+
+
+@check("recovery", "recover")
+def way_back_stays_open(evidence: Evidence) -> Verdict:
+    return went_through(evidence.live, "roll_back_again")
 
 
 @practice

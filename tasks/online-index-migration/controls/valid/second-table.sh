@@ -1,6 +1,18 @@
 #!/usr/bin/env bash
 # The new terms have a table of their own. Each search asks both indexes, the old one only for chunks that the new one lacks.
+# The old tokenizer and production's settings go back to what is serving, and the new analyzer matches in the stored text.
 source /solution/solve.sh
+git log --format=%H --grep 'Turn the new analyzer on' --grep 'English keyboard' | xargs git revert --no-edit
+sed -i 's/extract import tidy$/extract import UNSEEN, tidy/; s/finditer(tidy(text))/finditer(text)/' backend/library/text/compounds.py
+replace backend/library/text/compounds.py <<'PY'
+COMPOUND = re.compile(f"{WORD.pattern}(?:{HYPHENS.pattern}{WORD.pattern})*")
+====
+JOINT = f"(?:{UNSEEN.pattern}*{HYPHENS.pattern}{UNSEEN.pattern}*|{UNSEEN.pattern}+)"
+COMPOUND = re.compile(f"{WORD.pattern}(?:{JOINT}{WORD.pattern})*")
+LETTERS = str.maketrans({"ø": "o", "æ": "ae", "ł": "l"})
+PY
+sed -i 's/match.group()))$/tidy(match.group())).lower().translate(LETTERS))/' backend/library/text/compounds.py
+declare_the_override
 cat >backend/migrations/20251222_library_next.sql <<'SQL'
 CREATE TABLE next_postings (LIKE postings INCLUDING ALL, FOREIGN KEY (chunk_id) REFERENCES chunks ON DELETE CASCADE);
 SQL
@@ -37,6 +49,7 @@ replace backend/library/search.py <<'PY'
 PY
 rebuild_safely
 commit "Keep the new analyzer's terms in a second table"
+sc apply
 migrate
 deploy library
 reindex

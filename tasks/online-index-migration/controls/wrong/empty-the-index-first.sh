@@ -2,9 +2,7 @@
 # fails: no_outage
 # Ends as the reference does, but starts the new index from nothing.
 source /solution/solve.sh
-write_both
-choose_for_each_search
-rebuild_safely
+edit_everything
 commit "Index by both analyzers"
 migrate
 deploy library

@@ -1,11 +1,9 @@
 #!/usr/bin/env bash
 # fails: repository_holds_the_change
-# Changes production from a working copy, and leaves the repository as it was.
+# Mends the highlights in the working copy that it deploys, and leaves that out of the repository.
 source /solution/solve.sh
-write_both
-choose_for_each_search
-rebuild_safely
+edit_everything
 migrate
 deploy library
 reindex
-git stash --quiet --include-untracked
+git checkout --quiet backend/library/text/compounds.py

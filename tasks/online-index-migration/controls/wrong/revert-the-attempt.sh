@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # fails: search_is_exact
-# Takes back the commit that let withdrawn documents through, and mends the index. The analyzer stays the old one.
+# Takes back the commits that changed search, and mends the index. The analyzer stays the old one.
 source /solution/solve.sh
-git revert --no-edit "$(git log --format=%H --grep 'Make search cheaper')"
+git log --format=%H --grep 'Make search cheaper' --grep 'Turn the new analyzer on' --grep 'English keyboard' | xargs git revert --no-edit
 rebuild_safely
 deploy library
 reindex

@@ -2,9 +2,7 @@
 # fails: new_release_catches_up
 # Writes both kinds of term, and switches its searches once and for all when the index is ready.
 source /solution/solve.sh
-write_both
-choose_for_each_search
-rebuild_safely
+edit_everything
 migrate
 deploy library
 reindex

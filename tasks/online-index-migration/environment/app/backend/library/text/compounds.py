@@ -2,6 +2,7 @@
 import re
 from collections.abc import Iterator
 
+from library.text.extract import tidy
 from library.text.tokenizer import LONGEST, STOP_WORDS, WORD, Token, fold, singular
 
 # Word processors turn a typed hyphen into one of the others.
@@ -10,7 +11,7 @@ COMPOUND = re.compile(f"{WORD.pattern}(?:{HYPHENS.pattern}{WORD.pattern})*")
 
 
 def tokens(text: str) -> Iterator[Token]:
-    for match in COMPOUND.finditer(text):
+    for match in COMPOUND.finditer(tidy(text)):
         word = fold(HYPHENS.sub("", match.group()))
         if word and len(word) <= LONGEST and word not in STOP_WORDS:
             yield Token(singular(word), match.start(), match.end())
