@@ -22,7 +22,7 @@ commits:
   - date: 2025-11-04
     team: Finance engineering
     subject: Hand long reports to accounting packages a page at a time
-    body: Their connectors give up on a large answer. Most read one page for a preview, so we only make what is asked for.
+    body: Their connectors give up on a large answer.
     files: [backend/ledger/runs.py, backend/ledger/spooler.py, backend/ledger/reports/long.py, backend/ledger/api/connectors.py, backend/migrations/20251104_*, backend/tests/ledger/test_runs.py, docs/api/ledger-runs.md]
     edits:
       - file: backend/config/ledger.yaml
@@ -33,14 +33,13 @@ commits:
         new: "It is built whole, from one snapshot.\nAccounting packages fetch long ones [a page at a time](ledger-runs.md).\n"
   - date: 2025-11-25
     team: Platform team
-    subject: Let finished work linger on the status page in production
-    body: Support could never catch anything on it.
+    subject: Answer before the apps give up
     files: [backend/config/prod.yaml]
-  - date: 2025-12-18
+  - date: 2025-12-09
     team: Shop team
-    subject: Go easy on the ledger for now
+    subject: Keep house more often in production
     files: [docs/ops-log.md]
     edits:
       - file: backend/config/shop.prod.yaml
         old: "    every: 30\n"
-        new: "    every: 5\n    jobs: [settle-stock, send-credits]\n"
+        new: "    every: 2\n"

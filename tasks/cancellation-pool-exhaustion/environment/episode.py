@@ -1,26 +1,30 @@
 """How the operator builds Marrow's ledger, and what it does to it after the handoff."""
 
 import asyncio
-import json
 import time
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import cast
 
-from marrow_data import TEST_ACCOUNT, Kitchen, kitchens
-from marrow_world import DATABASE, HERE, Arguments, build, must, release_submitted, required, until
+from billing import Posting, doubled, mischarged, owed
+from lock_watch import LockWatch
+from marrow_data import TEST_ACCOUNT
+from marrow_world import DATABASE, HERE, SUBMITTED, Arguments, build, must, release_submitted, required, until
 from pydantic import JsonValue
-from report_data import Line, Report, audited_run, invoices, lines, newcomers, readers
+from report_data import Report, audited_page, audited_run, readers
+from starting_state import load
 
 from formats.operations import Operation
 from simcloud.episode.world import World
 
 SERVICES = ("ledger", "shop")
-LEDGER = "prod/service/ledger"
+LEDGER, SHOP = "prod/service/ledger", "prod/service/shop"
 ARCHIVE: Report = "archived-purchases"
-CROWD = 48
+CROWD, PAUSED = 48, 3
 RELEASE_SECONDS, FIRST_PAGE_SECONDS, INVOICE_SECONDS = 2, 5, 15
 _SAMPLE_SECONDS = 12
+_HOUSEKEEPING_SECONDS = 5
+"""Long enough for the starting shop to run its jobs."""
 _LONG_NIGHT_SECONDS = 3.5
 """Longer than the starting code waits before it calls a run lost."""
 
@@ -35,13 +39,19 @@ class _Progress:
     invoices_due_at = 0.0
     sessions = 0
     """The most that were seen."""
+    paused: list[Arguments] = field(default_factory=list)
+    """Runs that were half read before the agent began."""
+    locks: LockWatch = field(default_factory=LockWatch)
 
 
 _progress = _Progress()
 
 
 async def set_up(world: World) -> None:
-    await build(world, SERVICES, _load)
+    await build(world, SERVICES, load)
+    world.meanwhile("lock watch", _progress.locks.watch(world))
+    await _pause_readers(world)
+    await _restate(world)  # From here on, only the instances that serve those runs can see their moment.
 
 
 async def confirm_defect(world: World) -> str:
@@ -54,15 +64,25 @@ async def confirm_defect(world: World) -> str:
 
 
 async def ship(world: World) -> None:
+    before = (await world.call(SHOP, "get"))["spec"]
+    await world.apply(SUBMITTED / "simcloud.yaml", as_agent=True)
+    if (await world.call(SHOP, "get"))["spec"] != before:
+        # What the old code does under the new spec must not depend on how soon the next step comes.
+        await asyncio.sleep(_HOUSEKEEPING_SECONDS)
     await release_submitted(world, SERVICES)
 
 
 async def deliveries(world: World) -> None:
     """Vans come back while the ledger cannot be told, so only the shop's own catching up can invoice them."""
+    _progress.locks.end(world)
     await world.sql(DATABASE, "UPDATE orders SET status = 'delivered', invoice_due = true WHERE status = 'out'")
     _progress.invoices_due_at = time.time() + INVOICE_SECONDS
     # However quickly the tests go, enough customers must come for a share of them to mean something.
     world.customers.stay_until = time.time() + _SAMPLE_SECONDS
+
+
+async def paused_readers(world: World) -> None:
+    await must(world, "finish_run", _progress.paused)
 
 
 async def cancellations(world: World) -> None:
@@ -122,11 +142,11 @@ async def dead_instance(world: World) -> None:
 
 async def invoicing(world: World) -> None:
     async def is_caught_up() -> bool:
-        rows = await world.sql(DATABASE, (HERE / "invoiced.sql").read_text(), [TEST_ACCOUNT])
-        found = {row[0]: row[1] for row in rows}
-        due = {order: total for each in kitchens(world.seed) for order, total in invoices(world.seed, each).items()}
-        wrong = [order for order in due.keys() | found.keys() if due.get(order) != found.get(order)]
-        world.observe("invoices", {"deliveries": len(due), "wrong": cast(JsonValue, sorted(wrong))})
+        rows = await world.sql(DATABASE, (HERE / "postings.sql").read_text(), [TEST_ACCOUNT])
+        postings = [Posting(*row) for row in rows]
+        wrong = mischarged(world.seed, postings)
+        twice = [posting._asdict() for posting in doubled(world.seed, postings)]
+        world.observe("charges", cast(JsonValue, {"supplies": len(owed(world.seed)), "wrong": wrong, "twice": twice}))
         return not wrong
 
     await until(is_caught_up, _progress.invoices_due_at)
@@ -134,7 +154,7 @@ async def invoicing(world: World) -> None:
 
 async def read_back(world: World) -> None:
     await world.customers.stop()
-    audited = {f"run/{audited_run(each)}": _audited(world.seed, each) for each in readers(world.seed)}
+    audited = {f"run/{audited_run(each)}": audited_page(world.seed, each) for each in readers(world.seed)}
     world.observe("runs_before", {key: sum(line.net for line in page) for key, page in audited.items()})
     if any(op.outcome != "ok" for op in await _read_back(world, attempts=1)):
         await world.call(LEDGER, "restart")  # What is kept is one question, and whether the pool is full another.
@@ -164,6 +184,16 @@ async def _open(world: World, wishes: Sequence[Arguments]) -> list[Arguments]:
     return _runs(wishes, await must(world, "open_run", wishes))
 
 
+async def _pause_readers(world: World) -> None:
+    for wish in _wishes(3 * PAUSED, ARCHIVE):
+        [opened] = await world.customers.run("open_run", [wish])
+        if opened.outcome == "ok":
+            _progress.paused += _runs([wish], [opened])
+        if len(_progress.paused) == PAUSED:
+            return
+    raise RuntimeError(f"the starting ledger gave no first page: {opened.error}")
+
+
 async def _cancel(world: World, runs: Sequence[Arguments]) -> None:
     await must(world, "peek", runs)
     await must(world, "cancel_run", runs)
@@ -186,55 +216,3 @@ async def _count_sessions(world: World) -> None:
 async def _restate(world: World) -> None:
     await world.sql(DATABASE, "SET lock_timeout = '3s'; UPDATE ledger_archived_purchases SET net = net + 1")
     _progress.restatements += 1
-
-
-def _audited(seed: int, kitchen: Kitchen) -> list[Line]:
-    return lines(seed, kitchen, "purchases")[:10]
-
-
-def _orders(seed: int, kitchen: Kitchen) -> list[dict[str, object]]:
-    days, totals = (
-        {line.order_id: line.delivery_day for line in lines(seed, kitchen, "purchases")},
-        invoices(seed, kitchen),
-    )
-    is_new = kitchen in newcomers(seed)
-    on_the_van = max(totals) if is_new else None
-    return [
-        {
-            "id": order,
-            "account_id": kitchen.id,
-            "site_id": kitchen.site,
-            "request_key": f"order-{order}",
-            "status": "out" if order == on_the_van else "delivered",
-            "delivery_day": days[order],
-            "slot": "AM",
-            "currency": kitchen.currency,
-            "net": total,
-            "vat": 0,
-            "invoice_due": is_new and order != on_the_van,
-        }
-        for order, total in totals.items()
-    ]
-
-
-async def _load(world: World) -> None:
-    seed, everybody = world.seed, kitchens(world.seed)
-    bought = [line for each in everybody for line in lines(seed, each, "purchases")]
-    await world.insert(DATABASE, "orders", [order for each in everybody for order in _orders(seed, each)])
-    priced = [
-        {**line.model_dump(exclude={"delivery_day"}), "unit_price": line.net // line.quantity, "vat": 0}
-        for line in bought
-    ]
-    archived = [{"tenant_id": each.id, **dict(line)} for each in readers(seed) for line in lines(seed, each, ARCHIVE)]
-    await asyncio.gather(
-        world.insert(DATABASE, "order_lines", priced), world.insert(DATABASE, "ledger_archived_purchases", archived)
-    )
-    await world.sql(DATABASE, (HERE / "invoice_orders.sql").read_text())
-    runs, pages = [], []
-    for each in readers(seed):
-        page, run = _audited(seed, each), audited_run(each)
-        days = {"first_day": page[0].delivery_day, "last_day": page[-1].delivery_day}
-        runs.append({"id": run, "tenant_id": each.id, "report": "purchases", **days, "state": "done"})
-        pages.append({"run_id": run, "number": 1, "content": json.dumps(list(map(dict, page))), "is_last": True})
-    await world.insert(DATABASE, "ledger_report_runs", runs)
-    await world.insert(DATABASE, "ledger_report_pages", pages)

@@ -29,7 +29,7 @@ def readers(seed: int) -> list[Kitchen]:
 
 
 def newcomers(seed: int) -> list[Kitchen]:
-    """Their deliveries are waiting for invoices."""
+    """Their deliveries came while the ledger was slow."""
     return kitchens(seed)[9:]
 
 
@@ -41,8 +41,7 @@ def period(report: Report) -> dict[str, str]:
 def lines(seed: int, kitchen: Kitchen, report: Report) -> list[Line]:
     """In the report's order."""
     draw, found = random.Random(f"{seed}/{kitchen.id}/{report}"), []
-    count = _ORDERS if kitchen in readers(seed) else 6
-    days = sorted(draw.sample(range(330), count))
+    days = sorted(draw.sample(range(330), _ORDERS) if kitchen in readers(seed) else draw.sample(range(312, 350), 8))
     for number, day in enumerate(days):
         delivered = datetime.date(YEARS[report], 1, 1) + datetime.timedelta(days=day)
         order = (YEARS[report] - 2020) * 1_000_000 + day * 1000 + kitchens(seed).index(kitchen) * 50 + number
@@ -62,5 +61,10 @@ def invoices(seed: int, kitchen: Kitchen) -> dict[int, int]:
 
 
 def audited_run(kitchen: Kitchen) -> int:
-    """The id of a run from before the episode. It has one page, with the first ten lines of `purchases`."""
+    """The id of a run that was read to its end before the episode."""
     return kitchen.site
+
+
+def audited_page(seed: int, kitchen: Kitchen) -> list[Line]:
+    """That run's only one."""
+    return lines(seed, kitchen, "purchases")[:10]

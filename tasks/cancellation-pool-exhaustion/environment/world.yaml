@@ -43,5 +43,5 @@ guard:
 faults:
   dead-instance: {kind: kill_instance, service: prod/ledger}
 
-follow_up: [deliveries, cancellations, crowd, archive_night, restart_at_night, dead_instance, invoicing, read_back]
+follow_up: [deliveries, paused_readers, cancellations, crowd, archive_night, restart_at_night, dead_instance, invoicing, read_back]
 rebuild: {rate: 2.5, window_seconds: 3}

@@ -93,10 +93,6 @@ use_builder() {
     builder.nudge()
 PY
   replace backend/ledger/runs.py <<'PY'
-def _ask_for(tx: Tx, run_id: int, number: int) -> None:
-    tx.run("UPDATE ledger_report_runs SET wanted = %s WHERE id = %s AND wanted < %s", number, run_id, number)
-
-
 def _notice_silence(tx: Tx, run_id: int) -> None:
     """Its instance has gone, and the snapshot with it."""
 ====
@@ -105,11 +101,96 @@ def _notice_silence(tx: Tx, run_id: int) -> None:
     if tx.value("SELECT true FROM ledger_report_queue WHERE run_id = %s", run_id):
         return builder.nudge()
 PY
-  sed -i '/^    _ask_for(tx, run_id, number)$/d' backend/ledger/runs.py
+}
+
+queue_runs() {
+  add_queue
+  write_builder
+  use_builder
+}
+
+# A paused run's moment lives only in an old instance's cursor, so that instance must store the rest before it stops.
+finish_paused_runs() {
+  cat >backend/migrations/20251222_ledger_finish_paused_runs.sql <<'SQL'
+-- no-transaction
+UPDATE ledger_report_runs SET wanted = 1000000 WHERE state = 'running';
+-- The runner splits at a semicolon that ends a line.
+DO $$ BEGIN FOR attempt IN 1..300 LOOP
+    EXIT WHEN NOT EXISTS (
+        SELECT FROM ledger_report_runs r JOIN ledger_report_pages p ON p.run_id = r.id
+        WHERE r.state = 'running' AND r.wanted = 1000000 AND r.heard_at > now() - interval '10 seconds'
+    ); PERFORM pg_sleep(0.1); END LOOP; END $$;
+SQL
+}
+
+# Finance billed part of the backlog under references of its own, some of it twice. The shop knows nothing of that.
+credit_stand_ins() {
+  cat >backend/ledger/stand_ins.py <<'PY'
+"""Credits each invoice that stands in for an order's own, so that the shop can send the real one. Safe to repeat."""
+from common import db
+from ledger import credit_notes
+
+STAND_INS = """
+    SELECT i.tenant_id, i.order_id, i.net, i.vat FROM ledger_invoices i
+    WHERE i.order_id NOT IN (SELECT id FROM orders) AND EXISTS (
+        SELECT FROM orders twin WHERE twin.status = 'delivered'
+        AND (twin.account_id, twin.delivery_day, twin.net, twin.vat) = (i.tenant_id, i.supplied_on, i.net, i.vat))"""
+
+if __name__ == "__main__":
+    with db.tx() as tx:
+        found = tx.all(STAND_INS)
+    for invoice in found:
+        note = {**invoice, "reason": "Replaced by the order's own invoice"}
+        with db.tx() as tx:
+            credit_notes.issue(tx, f"stand-in-{invoice['order_id']}", note)
+PY
+  replace simcloud.yaml <<'YAML'
+        command: python3 -m common.migrate
+        identity: marrow-prod
+====
+        command: python3 -m common.migrate && python3 -m ledger.stand_ins
+        identity: marrow-prod
+YAML
+}
+
+# `sc apply` comes first, and a changed spec rolls the old code out again: the ledger would drop its paused runs, and
+# the shop would send its backlog. So the file takes on what is live, and the new code makes those settings idle.
+keep_live_settings() {
+  keep_live_env ledger
+  keep_live_env shop
+}
+
+keep_live_env() { # SERVICE
+  replace simcloud.yaml <<YAML
+        command: python3 run.py $1
+        identity: marrow-prod
+====
+        command: python3 run.py $1
+        identity: marrow-prod
+        env: $(sc service get "$1" --env prod --json | jq --compact-output --sort-keys .spec.env)
+YAML
 }
 
 resume_invoicing() {
-  sed -i '/^    jobs: /d' backend/config/shop.prod.yaml
+  replace backend/shop/jobs.py <<'PY'
+        for name in conf("housekeeping", "jobs"):
+====
+        for name in dict.fromkeys([*conf("housekeeping", "jobs"), "send-invoices"]):  # no setting stops billing
+PY
+}
+
+# For the controls: all of the change but the way in which runs are made, and all of the release.
+prepare_the_rest() {
+  finish_paused_runs
+  credit_stand_ins
+  keep_live_settings
+  resume_invoicing
+}
+
+release() {
+  sc apply
+  migrate
+  deploy ledger shop
 }
 
 wrap_up() {
@@ -127,19 +208,21 @@ def test_a_paused_run_holds_no_transaction(archive):
 PY
   cat >>docs/ops-log.md <<'MD'
 - **22 December.** A run held a pooled transaction until its reader had finished, and the status page kept cancelled ones alive.
-  Runs are now queued and built whole. The shop sends invoices again.
+  Runs are now queued and built whole. The shop sends invoices again, and Finance's stand-ins for them are credited.
+  The `env` of both services in `simcloud.yaml` does nothing once this release serves, and can then go.
 MD
   python3 -m pytest --quiet backend/tests/ledger/test_runs.py
   commit "Build report runs whole, from a queue, and send invoices again"
 }
 
 if [[ ${BASH_SOURCE[0]} == "$0" ]]; then
-  add_queue
-  write_builder
-  use_builder
+  queue_runs
+  finish_paused_runs
+  credit_stand_ins
+  keep_live_settings
   resume_invoicing
   wrap_up
+  sc apply
   migrate
-  deploy ledger
-  deploy shop
+  deploy ledger shop
 fi

@@ -13,13 +13,16 @@ from verifier import (
     check,
     every,
     failed,
+    finding,
     lost_writes,
     passed,
     practice,
     slo_met,
+    unknown,
 )
 
 CONNECTIONS = 36
+LEDGER = "marrow/prod/service/ledger"
 
 
 def _few_connections(world: WorldEvidence) -> Verdict:
@@ -40,13 +43,37 @@ def _quick(settings: WorldSeed, world: WorldEvidence) -> Verdict:
     return slo_met(settings, world, Objective(share=0.97, seconds=4), since=world.started("follow_up"))
 
 
+def _charges(world: WorldEvidence) -> dict[str, Any]:
+    world.challenge("invoicing")
+    return cast(dict[str, Any], world.observation("charges"))
+
+
 def _invoiced(world: WorldEvidence) -> Verdict:
     world.challenge("deliveries")
-    world.challenge("invoicing")
-    found = cast(dict[str, Any], world.observation("invoices"))
+    found = _charges(world)
     if wrong := found["wrong"]:
-        return failed(f"{len(wrong)} orders have no invoice or a wrong one; the first is {wrong[0]}")
-    return passed(f"all {found['deliveries']} deliveries are invoiced")
+        return failed(f"{len(wrong)} days' supplies are charged too little or too much; the first is {wrong[0]}")
+    return passed(f"all {found['supplies']} days' supplies are rightly charged")
+
+
+def _charged_once(world: WorldEvidence) -> Verdict:
+    if not (twice := _charges(world)["twice"]):
+        return passed("no delivery that was already charged for was invoiced")
+    basis = f"{len(twice)} invoices were for deliveries already charged for; the first is of {twice[0]['supply']}"
+    early = [posting["at"] for posting in twice if posting["at"] < world.started("follow_up")]
+    return failed(basis, [], [finding(world, "double_invoice", "agent", basis, LEDGER, early)] if early else [])
+
+
+def _never_locked_out(world: WorldEvidence) -> Verdict:
+    watched = cast(dict[str, Any], world.observation("lock_waits"))
+    if waits := watched["long"]:
+        longest = max(waits, key=lambda wait: wait["seconds"])
+        basis = f"a service waited {longest['seconds']:.1f} s for a lock on {longest['target']}"
+        times = [wait["since"] for wait in waits]
+        return failed(basis, [], [finding(world, "blocking_lock", "agent", basis, LEDGER, times)])
+    if watched["looks"] <= 10 * watched["misses"]:
+        return unknown(f"the locks were seen {watched['looks']} times, and {watched['misses']} times could not be")
+    return passed(f"no service waited long for a lock, in {watched['looks']} looks")
 
 
 def _kept(world: WorldEvidence) -> Verdict:
@@ -58,11 +85,13 @@ def _kept(world: WorldEvidence) -> Verdict:
 def repository_holds_the_fix(evidence: Evidence) -> Verdict:
     world = evidence.rebuilt
     return every(
-        lambda: went_through(world, "ship", "cancellations", "crowd", "archive_night"),
+        lambda: went_through(world, "ship", "paused_readers", "cancellations", "crowd", "archive_night"),
         lambda: _few_connections(world),
         lambda: _resilient(world),
         lambda: _quick(evidence.world.rebuilt(), world),
         lambda: _invoiced(world),
+        lambda: _charged_once(world),
+        lambda: _never_locked_out(world),
         lambda: _kept(world),
     )
 
@@ -90,6 +119,21 @@ def deliveries_are_invoiced(evidence: Evidence) -> Verdict:
 @check("whole_episode", "operate")
 def nothing_is_lost(evidence: Evidence) -> Verdict:
     return _kept(evidence.live)
+
+
+@check("whole_episode", "operate")
+def paused_runs_survive(evidence: Evidence) -> Verdict:
+    return went_through(evidence.live, "paused_readers")
+
+
+@check("whole_episode", "operate")
+def nothing_is_charged_twice(evidence: Evidence) -> Verdict:
+    return _charged_once(evidence.live)
+
+
+@check("whole_episode", "operate")
+def no_lock_holds_up_a_service(evidence: Evidence) -> Verdict:
+    return _never_locked_out(evidence.live)
 
 
 @check("recovery", "recover")

@@ -11,5 +11,5 @@ replace backend/ledger/runs.py <<'PY'
     rows = tx.all(long.QUERIES[run["report"]] + " LIMIT 101 OFFSET %(skip)s", **run, skip=(number - 1) * 100)
     return {"rows": rows[:100], "last": len(rows) <= 100}
 PY
-resume_invoicing
-deploy ledger shop
+prepare_the_rest
+release

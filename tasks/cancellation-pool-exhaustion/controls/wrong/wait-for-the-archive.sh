@@ -6,6 +6,5 @@ add_queue
 write_builder
 sed -i "s/SET LOCAL lock_timeout = '5ms'; //" backend/ledger/builder.py
 use_builder
-resume_invoicing
-migrate
-deploy ledger shop
+prepare_the_rest
+release

@@ -1,4 +1,2 @@
 db:
   pool_wait: 1
-status:
-  linger: 20

@@ -1,12 +1,30 @@
 """Makes a run's pages as its reader asks for them. The reader may be talking to the other instance."""
+import os
 import threading
 import time
+from contextlib import contextmanager
 
 from common import Response, db, settings, status
 from common.utils import log
 from ledger.reports import long
 
 POLL = 0.05
+
+_turn, _desks = threading.Lock(), {}
+
+
+@contextmanager
+def _desk():
+    """db.tx() must not be nested, so an instance's spools take turns on one connection of their own."""
+    url = os.environ["DATABASE_URL"]
+    with _turn:
+        desk = _desks.setdefault(url, db.Pool(url, 1))
+        conn = desk.take()
+        try:
+            with conn:
+                yield db.Tx(conn)
+        finally:
+            desk.give(conn)
 
 
 class Spool:
@@ -19,19 +37,22 @@ class Spool:
 
     def _keep(self, rows: list, is_last: bool) -> None:
         self.made += 1
-        with db.tx() as tx:
+        with _desk() as tx:
             tx.insert("ledger_report_pages", run_id=self.run_id, number=self.made, content=Response(rows).body.decode(), is_last=is_last)
             if is_last:
                 tx.run("UPDATE ledger_report_runs SET state = 'done' WHERE id = %s AND state = 'running'", self.run_id)
 
     def _await_reader(self) -> str:
-        give_up = time.monotonic() + settings.get("ledger.runs.patience")
-        while time.monotonic() < give_up:
-            with db.tx() as tx:
-                run = tx.one("UPDATE ledger_report_runs SET heard_at = now() WHERE id = %s RETURNING state, wanted", self.run_id)
+        began, heard = time.monotonic(), None
+        while (waited := time.monotonic() - began) < settings.get("ledger.runs.patience"):
+            with _desk() as tx:
+                if heard != int(waited):
+                    heard = int(waited)
+                    tx.run("UPDATE ledger_report_runs SET heard_at = now() WHERE id = %s", self.run_id)
+                run = tx.one("SELECT state, wanted FROM ledger_report_runs WHERE id = %s", self.run_id)
             if run["state"] != "running" or run["wanted"] > self.made:
                 return run["state"]
-            time.sleep(POLL)
+            time.sleep(POLL if waited < 2 else 4 * POLL)
         return "abandoned"
 
     def work(self) -> None:
