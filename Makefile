@@ -54,6 +54,7 @@ lock:
 	$(IMAGE_LOCK) --group operator -c requirements.lock -o images/locks/operator.lock
 	$(IMAGE_LOCK) --group agent -c requirements.lock -o images/locks/agent.lock
 	$(IMAGE_LOCK) --group quality -c requirements.lock -o images/locks/quality.lock
+	$(IMAGE_LOCK) --group selenium -c requirements.lock -o images/locks/selenium.lock
 	$(IMAGE_LOCK) --group inference --no-deps -c requirements.lock -o images/locks/inference.lock
 	$(IMAGE_LOCK) --group mini-swe-agent -c requirements.lock -o images/locks/mini-swe-agent.lock
 	$(IMAGE_LOCK) --group conformance -c requirements.lock -o tests/conformance/requirements.lock

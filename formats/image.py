@@ -9,7 +9,7 @@ from formats.digest import digest_json
 from formats.model import Digest, Model
 
 ImageName = Literal["simcloud", "simsaas", "agent", "verifier"]
-Toolchain = Literal["go", "node"]
+Toolchain = Literal["go", "node", "firefox"]
 
 
 class CondaPackage(Model):

@@ -65,18 +65,18 @@ class _Builder:
             *map(self._conda, sorted(set(task.config.metadata.toolchains))),
         )
         forge = [tools, *await self._forge(task)] if task.world.forge else []
-        models = await self._local_models(task)
+        models, selenium = await self._local_models(task), await self._selenium(task)
 
         async def image(name: ImageName) -> Image:
             recipe = RECIPES[name]
-            layers = [self.system, *([tools, wheelhouse] if name == "agent" else [operator])]
+            layers = [self.system, *([tools, wheelhouse, *selenium] if name == "agent" else [operator])]
             layers += [quality] if name == "verifier" else []
             layers += app if recipe.runs_submitted_code else []
             layers += forge if name in ("simcloud", "verifier") else []
             layers += models if name in ("simsaas", "verifier") else []
             layers += [await self._project(name), *([await self._task(name, task)] if recipe.task_parts else [])]
             layers += await self._program(program) if program and name == "agent" else []
-            env = {**ENVIRONMENT, **recipe.env}
+            env = {**ENVIRONMENT, **recipe.env, **(recipes.SELENIUM if selenium and name == "agent" else {})}
             return Image(name=name, layers=layers, env=env, workdir=recipe.workdir, volumes=list(recipe.volumes))
 
         built = await _together(*map(image, RECIPES))
@@ -120,6 +120,12 @@ class _Builder:
             await self._compile(root, recipes.FORGE)
 
         return [*node, await self._conda("gitea"), await self._layer("forge", "The forge", digest_files(files), fill)]
+
+    async def _selenium(self, task: Task) -> list[Layer]:
+        """For the agent to drive its browser with."""
+        if "firefox" not in task.config.metadata.toolchains:
+            return []
+        return [await self._wheels("selenium", _HERE / "locks/selenium.lock", wheels.SITE_PACKAGES)]
 
     async def _local_models(self, task: Task) -> list[Layer]:
         if not ((llm := task.world.providers.wordwell) and llm.local_models):

@@ -23,7 +23,11 @@ SPECS = (
     *("libfaketime", "valkey-server"),
 )
 
-TOOLCHAINS: dict[Toolchain, tuple[str, ...]] = {"go": ("go-nocgo",), "node": ("nodejs", "typescript")}
+TOOLCHAINS: dict[Toolchain, tuple[str, ...]] = {
+    "go": ("go-nocgo",),
+    "node": ("nodejs", "typescript"),
+    "firefox": ("firefox", "geckodriver", "gtk3", "alsa-lib", "dbus"),
+}
 FORGE = ("gitea", "act")
 
 _FAKETIME = "usr/lib/faketime/libfaketimeMT.so.1"
@@ -33,6 +37,7 @@ _SYSROOT = "usr/x86_64-conda-linux-gnu/sysroot"
 _UNUSED = (
     *("usr/conda-meta", "usr/include", "usr/x86_64-conda*", "usr/compiler_compat", "usr/CACHEDIR.TAG", "usr/.guard"),
     *("usr/go/api", "usr/go/test", "usr/go/src/cmd", "usr/go/src/**/testdata", "usr/go/src/**/*_test.go"),
+    *("usr/share/gir-1.0", "usr/share/cups", "usr/bin/FirefoxApp/libonnxruntime.so"),
     *("usr/man", "usr/share/man", "usr/share/doc", "usr/share/info", "usr/share/locale", "usr/lib/*.a"),
     *("usr/lib/python3.12/test", "usr/lib/python3.12/idlelib", "usr/lib/python3.12/lib2to3", "usr/lib/**/__pycache__"),
     *("lib64/*.a", "lib64/*.o", "lib64/locale", "lib64/gconv", "lib64/audit"),

@@ -17,6 +17,8 @@ DRIFT = SOURCE / "simcloud/drift/catalogue.yaml"
 LIBRARY = "opt/fsbench/lib"
 WHEELS = "opt/fsbench/wheels"
 FORGE = "usr/lib/forge"
+SELENIUM = {"SE_GECKODRIVER": "/usr/bin/geckodriver", "MOZ_HEADLESS": "1"}
+"""Without these it looks for a driver to download, and Firefox for a screen."""
 
 
 @dataclass(frozen=True)

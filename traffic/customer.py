@@ -4,7 +4,7 @@ import random
 import secrets
 import ssl
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
@@ -42,6 +42,11 @@ class Reply:
     route: str
     status: int
     body: bytes
+    headers: Sequence[tuple[str, str]] = ()
+
+    def header(self, name: str) -> list[str]:
+        """Each of its values."""
+        return [value for own, value in self.headers if own.lower() == name.lower()]
 
     def parse[M: BaseModel](self, model: type[M], *statuses: int) -> M:
         """The body, if the status is one of `statuses` (by default 200) and the body fits `model`."""
@@ -60,19 +65,20 @@ def _trusting(**_: object) -> ssl.SSLContext:
 
 def attempt(
     base: str, method: str, path: str, json: JsonValue, headers: Mapping[str, str], timeout: float
-) -> tuple[Attempt, bytes]:
+) -> tuple[Attempt, Reply | None]:
     """One request, on a connection of its own."""
     options: dict[str, Any] = {"network_timeout": timeout * 2, "insecure": False, "ssl_context_factory": _trusting}
     session = FastHttpSession(base, EventHook(), None, **options)  # type: ignore[no-untyped-call]
-    request_id, started, status, body = secrets.token_hex(12), time.time(), None, b""
+    request_id, route, started, reply = secrets.token_hex(12), f"{method} {path}", time.time(), None
     with gevent.Timeout(timeout, False):
         sent = {**headers, "X-Request-Id": request_id, "Accept-Encoding": "identity"}
         response = session.request(method, path, json=json, headers=sent, allow_redirects=False)
-        status, body = response.status_code or None, bytes(response.content or b"")
-    ended = time.time()
+        if response.status_code:
+            received = list(response.headers.items()) if response.headers else []
+            reply = Reply(route, response.status_code, bytes(response.content or b""), received)
+    ended, status = time.time(), reply.status if reply else None
     session.client.close()
-    route = f"{method} {path}"
-    return Attempt(request_id=request_id, route=route, started_at=started, ended_at=ended, status=status), body
+    return Attempt(request_id=request_id, route=route, started_at=started, ended_at=ended, status=status), reply
 
 
 @dataclass
@@ -96,11 +102,11 @@ class Customer:
         made: list[Attempt] = []
         for number in range(self.settings.attempts):
             gevent.sleep(min(_BACKOFF_SECONDS * number, _LONGEST_BACKOFF_SECONDS))
-            result, body = attempt(self.service_url, method, path, json, headers or {}, self.settings.timeout_seconds)
+            result, reply = attempt(self.service_url, method, path, json, headers or {}, self.settings.timeout_seconds)
             made.append(result)
             self.attempts.append(result)
-            if result.answered and result.status:
-                return Reply(result.route, result.status, body)
+            if result.answered and reply:
+                return reply
         raise NoAnswerError(made)
 
     def together(self, *steps: Callable[[], object]) -> None:

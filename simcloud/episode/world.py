@@ -14,6 +14,8 @@ from pydantic import JsonValue
 from formats.documents import read_text
 from formats.evidence import Observation
 from formats.world import WorldSeed
+from simcloud.browsers.browser import Browser as Browser
+from simcloud.browsers.browser import Tab as Tab
 from simcloud.client import operator
 from simcloud.client.source import pack
 from simcloud.cloud import THE_OPERATOR, Cloud
@@ -25,6 +27,7 @@ from simcloud.resources import NONE, Address
 from simcloud.router.routing import url_of
 
 if TYPE_CHECKING:
+    from simcloud.browsers.firefox import Firefox
     from simcloud.forge.logic import Forge
 
 STEP_SECONDS = 60
@@ -49,6 +52,7 @@ class World:
         self.customers = customers
         self._cloud, self._faults, self._project = cloud, faults, settings.cloud.project
         self._agent = self._address(f"{NONE}/principal/{settings.agent}")
+        self._firefox: Firefox | None = None
 
     async def call(self, resource: str, verb: str, as_agent: bool = False, **request: object) -> Any:
         """Any verb of `sc`, as the operator or with only the agent's rights. `source` takes a folder."""
@@ -94,6 +98,13 @@ class World:
     async def provider(self, command: str, **request: JsonValue) -> Any:
         """An operator command of SimSaaS, such as `tillpoint/redeliver`."""
         return await asyncio.to_thread(operator.call, "simsaas", command, request)
+
+    async def browser(self, name: str) -> Browser:
+        """One person's Firefox, the same for the same name. It needs that toolchain, and takes one call at a time."""
+        from simcloud.browsers.firefox import running  # It loads aiohttp, which other worlds do without.
+
+        self._firefox = self._firefox or await self._cloud.servers.enter_async_context(running(self._cloud))
+        return Browser(self._firefox, name)
 
     @asynccontextmanager
     async def faults(self, *names: str) -> AsyncIterator[None]:

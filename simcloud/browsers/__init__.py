@@ -1,0 +1,1 @@
+"""Real browsers for a task's challenges."""

@@ -1,0 +1,2 @@
+const [userContextId] = arguments;
+return Services.cookies.getCookiesWithOriginAttributes(JSON.stringify({ userContextId })).map((cookie) => [cookie.name, cookie.value]);
