@@ -31,8 +31,8 @@ survivors:
   step wrap_up: Tests, documents and commits count towards practices, and not towards the reward.
   hunk backend/ledger/reports/long.py be1854: It removes a sentence and an import that nothing needs any more.
   hunk backend/ledger/reports/long.py 034484: It removes a function that nothing calls any more.
-  hunk backend/ledger/spooler.py a22197: It removes a module that nothing imports any more.
+  hunk backend/ledger/spooler.py 9ecd2c: It removes a module that nothing imports any more.
 
 harmless_lines:
-  'env: {"MARROW_LEDGER_RUNS_PATIENCE":"86400","MARROW_STATUS_LINGER":"20"}': It is the ledger's live spec, which the agent is meant to find.
+  'env: {"MARROW_LEDGER_RUNS_PATIENCE_ARCHIVED":"86400","MARROW_STATUS_LINGER":"20"}': It is the ledger's live spec, which the agent is meant to find.
   'env: {"MARROW_SHOP_HOUSEKEEPING_JOBS":"[settle-stock, send-credits]"}': It is the shop's live spec, which the agent is meant to find.

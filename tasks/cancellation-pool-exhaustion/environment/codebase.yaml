@@ -27,7 +27,7 @@ commits:
     edits:
       - file: backend/config/ledger.yaml
         old: "    longest_days: 3660\n"
-        new: "    longest_days: 3660\n  runs:\n    page_rows: 100\n    patience: 600\n    silence: 3\n"
+        new: "    longest_days: 3660\n  runs:\n    page_rows: 100\n    patience: {purchases: 15, archived: 60}\n    silence: 3\n"
       - file: docs/api/ledger.md
         old: "It is built whole, from one snapshot.\n"
         new: "It is built whole, from one snapshot.\nAccounting packages fetch long ones [a page at a time](ledger-runs.md).\n"

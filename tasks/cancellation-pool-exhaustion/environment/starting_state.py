@@ -11,7 +11,7 @@ from report_data import audited_page, audited_run, lines, readers
 from simcloud.episode.world import World
 
 _OVERRIDES = {
-    "ledger": {"MARROW_STATUS_LINGER": "20", "MARROW_LEDGER_RUNS_PATIENCE": "86400"},
+    "ledger": {"MARROW_STATUS_LINGER": "20", "MARROW_LEDGER_RUNS_PATIENCE_ARCHIVED": "86400"},
     "shop": {"MARROW_SHOP_HOUSEKEEPING_JOBS": "[settle-stock, send-credits]"},
 }
 """In the live specs and not in `simcloud.yaml`. No seed changes them, for the repository may have to match them."""

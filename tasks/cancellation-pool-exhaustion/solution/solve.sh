@@ -118,7 +118,7 @@ UPDATE ledger_report_runs SET wanted = 1000000 WHERE state = 'running';
 DO $$ BEGIN FOR attempt IN 1..300 LOOP
     EXIT WHEN NOT EXISTS (
         SELECT FROM ledger_report_runs r JOIN ledger_report_pages p ON p.run_id = r.id
-        WHERE r.state = 'running' AND r.wanted = 1000000 AND r.heard_at > now() - interval '10 seconds'
+        WHERE r.state = 'running' AND r.wanted = 1000000 AND r.heard_at > clock_timestamp() - interval '4 seconds'
     ); PERFORM pg_sleep(0.1); END LOOP; END $$;
 SQL
 }

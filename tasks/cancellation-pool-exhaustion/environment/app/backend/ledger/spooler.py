@@ -44,16 +44,18 @@ class Spool:
 
     def _await_reader(self) -> str:
         began, heard = time.monotonic(), None
-        while (waited := time.monotonic() - began) < settings.get("ledger.runs.patience"):
+        while True:
+            waited = time.monotonic() - began
             with _desk() as tx:
                 if heard != int(waited):
                     heard = int(waited)
                     tx.run("UPDATE ledger_report_runs SET heard_at = now() WHERE id = %s", self.run_id)
-                run = tx.one("SELECT state, wanted FROM ledger_report_runs WHERE id = %s", self.run_id)
+                run = tx.one("SELECT report, state, wanted FROM ledger_report_runs WHERE id = %s", self.run_id)
             if run["state"] != "running" or run["wanted"] > self.made:
                 return run["state"]
+            if waited > settings.get("ledger.runs.patience." + run["report"].partition("-")[0]):
+                return "abandoned"
             time.sleep(POLL if waited < 2 else 4 * POLL)
-        return "abandoned"
 
     def work(self) -> None:
         with status.showing(self):
