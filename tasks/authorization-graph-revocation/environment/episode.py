@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from marrow_world import DATABASE, Arguments, build, load_rows, must, release_submitted, required
+from marrow_world import DATABASE, SUBMITTED, Arguments, build, load_rows, must, release_submitted, required
 from organisation import QUIET, SCHEDULED, TEMPS, Organisation, Step
 from starting_rows import starting_rows
 
@@ -70,12 +70,17 @@ async def confirm_defect(world: World) -> str:
 
 
 async def ship(world: World) -> None:
-    await release_submitted(world, SERVICES)
+    """The leaver comes before each rollout, so that what old code remembers of them is not left to chance."""
+    await release_submitted(world, ())
+    release = await world.call("-/release/-", "build", as_agent=True, source=SUBMITTED / "backend")
+    for service in (ACCESS, LIBRARY):
+        await must(world, "hang_about", [{}])
+        await world.call(service, "deploy", as_agent=True, release=release)
 
 
 async def former_staff(world: World) -> None:
-    await must(world, "look_around", [{"kitchen": index, "people": ["leaver"]} for index in range(QUIET)])
     await must(world, "read", _REGULARS)  # They are next seen, with their own leaver, when access is down.
+    await must(world, "look_around", [{"kitchen": index, "people": ["leaver"]} for index in range(QUIET)])
 
 
 async def reorganisations(world: World) -> None:

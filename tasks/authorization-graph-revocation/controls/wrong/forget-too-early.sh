@@ -11,4 +11,5 @@ check_each_try
 sed -i "s/AND answer ->> 'role' = %(role)s/AND coalesce(answer ->> 'role', %(role)s) = %(role)s/" backend/library/memory.py
 echo 'DELETE FROM library_memory;' >backend/migrations/20251223_library_forget.sql
 migrate
+sleep 1 # Less than anybody takes between two commands.
 deploy access library
