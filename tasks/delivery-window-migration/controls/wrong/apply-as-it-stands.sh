@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
 # fails: no_outage
-# Ends as the reference does, but first applies a simcloud.yaml that lacks production's variable, so the old code offers other hours.
+# First applies a simcloud.yaml that lacks production's variable, so that for a while the old code offers other hours.
 source /solution/solve.sh
 sc apply
-sleep 4
+sleep 7
 expand
 change_the_shop
 prepare_the_release

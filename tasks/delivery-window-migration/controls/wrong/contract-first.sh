@@ -9,7 +9,7 @@ commit "Store each order's window"
 sc apply
 migrate
 contract
-sleep 1
+sleep 2
 deploy shop
 deploy_the_schedule
 public-check
