@@ -83,7 +83,10 @@ async def slow_count(world: World) -> None:
     async with _counting(world, sku):
         await _haulier.deliver(world, cancelled)
         await asyncio.sleep(_GRASP_SECONDS)
-        [cancellation] = await must(world, "cancel", [{"id": cancelled}])
+        cancelling = asyncio.create_task(world.customers.run("cancel", [{"id": cancelled}]))
+        # One that waits for the count is too late by then, and its retries would only hold up the other customers.
+        await asyncio.wait([cancelling], timeout=2 * CANCEL_SECONDS)
+    [cancellation] = required(world, await cancelling)
     if cancellation.latency > CANCEL_SECONDS:
         world.refuse(f"during a count, a cancellation took {cancellation.latency:.1f} s")
     await _must_arrive(world, sku)
