@@ -24,8 +24,8 @@ _RETURNING, _OPEN_TAB, _SIGNING_IN, _FORGED, _PICTURED = range(5)
 _IN_BASEMENTS = (5, 6, 7)
 """Three, because a tenth of the answers gets through."""
 _DAYS_LEFT = 27
-_CLOCK_SECONDS = 1.1
-"""A process reads its clock's offset once a second."""
+_CLOCK_SECONDS = 2.1
+"""A running process can take two seconds to notice that its clock was set."""
 
 
 async def set_up(world: World) -> None:
@@ -149,11 +149,10 @@ async def pictures(world: World) -> None:
 
 async def weeks_later(world: World) -> None:
     visit = await Visit.of(world, _RETURNING)
-    await world.call(SHOP, "restart")
     for weeks in ("three", "six"):
         await visit.browser.close(for_seconds=21 * DAY)
         async with world.faults(f"{weeks}-weeks"):
-            await asyncio.sleep(_CLOCK_SECONDS)
+            await world.call(SHOP, "restart")  # Its new processes have the new time at once.
             tab = await visit.blank()
             if weeks == "three":  # The script is the first to call.
                 await _observe_theft(world, "weeks later", visit, tab, time.time())
