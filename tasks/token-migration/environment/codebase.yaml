@@ -30,6 +30,11 @@ commits:
       - file: docs/api/shop.md
         old: "Tokens last `auth.token_days` (30). "
         new: "Tokens last `auth.token_days` (30). Once one is a day old, a successful answer of any service has a new one in `X-Marrow-Token`.\n"
+  - date: 2025-10-20
+    team: Shop team
+    subject: Make signing in quicker on Monday mornings
+    edits:
+      - {file: backend/config/shop.prod.yaml, old: "shop:\n", new: "shop:\n  password_rounds: 5000\n"}
   - date: 2025-11-25
     team: Shop team
     subject: Give each product a picture

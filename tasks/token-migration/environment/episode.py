@@ -181,9 +181,9 @@ async def _serve_a_page(reader: asyncio.StreamReader, writer: asyncio.StreamWrit
 
 
 def _user(number: int, account: int, name: str, email: str, password: str) -> Row:
-    digest = hashlib.pbkdf2_hmac("sha256", password.encode(), str(number).encode(), 1000).hex()
+    digest = hashlib.pbkdf2_hmac("sha256", password.encode(), str(number).encode(), 5000).hex()
     own = {"id": number, "account_id": account, "email": email, "name": name, "role": "owner"}
-    return "users", own | {"password_hash": f"pbkdf2$1000${number}${digest}"}
+    return "users", own | {"password_hash": f"pbkdf2$5000${number}${digest}"}
 
 
 def _users(seed: int) -> Iterator[Row]:

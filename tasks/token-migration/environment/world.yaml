@@ -30,6 +30,7 @@ customers:
 guard:
   services: {prod/shop: 1, prod/web: 1}
   probes: {sign_in: 0.5, use_an_open_tab: 1, load_the_site: 2}
+  latency_seconds: 4
   follow_up_counts: false
   protected_tables:
     marrow: [users, accounts]
