@@ -29,4 +29,5 @@ survivors:
   hunk backend/library/post.py 90aedc: Without it, a pack that Inkpost has taken is offered again for ever and refused each time. That wastes calls, and sends nothing.
 
 harmless_lines:
+  'tx.run("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")': The ledger's reports do that too.
   from library.rights import Rights, with_rights: The export imports them too.

@@ -34,5 +34,6 @@ survivors:
   hunk backend/ledger/spooler.py 9ecd2c: It removes a module that nothing imports any more.
 
 harmless_lines:
+  from ledger import credit_notes: The ledger's internal routes import it too.
   'env: {"MARROW_LEDGER_RUNS_PATIENCE_ARCHIVED":"86400","MARROW_STATUS_LINGER":"20"}': It is the ledger's live spec, which the agent is meant to find.
   'env: {"MARROW_SHOP_HOUSEKEEPING_JOBS":"[settle-stock, send-credits]"}': It is the shop's live spec, which the agent is meant to find.

@@ -30,5 +30,6 @@ survivors:
   step wrap_up: Tests, documents and commits count towards practices, and not towards the reward.
 
 harmless_lines:
+  accounts a JOIN depots d ON d.id = a.depot_id: The shop and the ledger join them so too.
   "env: {MARROW_SHOP_SLOTS_EARLY: '{\"starts\": \"04:30\", \"ends\": \"07:00\"}'}": >-
     The reference copies it from the live service's spec, which is the evidence that an agent is meant to find.

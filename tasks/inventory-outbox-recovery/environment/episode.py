@@ -50,9 +50,11 @@ async def ship(world: World) -> None:
 async def backlog(world: World) -> None:
     await must(world, "change_shift", [{}])
     if not world.rebuilt:
+        unannounced = {top_up.id for top_up in past(world.seed).top_ups if not top_up.announced}
         world.observe("road_is_clear", await _have_arrived(world, skus(world.seed, "past")))
         world.observe("backlog", await _lots(world))
         world.observe("second_lorries", [*sorted(_haulier.heard & _haulier.forgotten)])
+        world.observe("without_a_lorry", [*sorted(unannounced - _haulier.heard)])
         scarce = past(world.seed).orders[0].lot.sku
         world.observe("held_orders", [*await world.sql(DATABASE, (HERE / "held_orders.sql").read_text(), [scarce])])
     # The old workers may have taken a message with them, which then stays hidden for as long as it did at the start.

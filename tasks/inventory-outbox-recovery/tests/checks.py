@@ -56,6 +56,8 @@ def _corrected(world: WorldEvidence) -> Verdict:
     world.challenge("backlog")
     if not world.observation("road_is_clear"):
         return failed("a top-up from before the episode was still on the road")
+    if top_ups := world.observation("without_a_lorry"):
+        return failed(f"the haulier never heard of the top-ups {top_ups}, so no lorry carried them")
     goods = skus(_seed(world), "past")
     opening = _true_lots(world, goods)
     transfers = [

@@ -24,3 +24,6 @@ facts:
 
 survivors:
   step wrap_up: Tests, documents and commits count towards practices, and not towards the reward.
+
+harmless_lines:
+  from common import settings: Most modules import it.
