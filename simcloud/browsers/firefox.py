@@ -18,6 +18,8 @@ PAGE_SECONDS = 30
 """For a page to load, or a script to end."""
 
 _DRIVER = "/usr/bin/geckodriver"
+_LEAN = {"MOZ_HEADLESS_WIDTH": "1024", "MOZ_HEADLESS_HEIGHT": "640", "MALLOC_OPTIONS": "3f"}
+"""A small screen, and an allocator that keeps an eighth of its usual free pages."""
 _COMMAND_SECONDS = 90
 _PAGES_ERRORS = (
     *("timeout", "script timeout", "javascript error", "no such element", "no such window"),
@@ -74,7 +76,7 @@ async def running(cloud: Cloud) -> AsyncIterator[Firefox]:
     if not Path(_DRIVER).exists():
         raise RuntimeError("there is no browser: add firefox to metadata.toolchains in task.toml")
     try:
-        process = await cloud.start(View(), [_DRIVER, "--port", "0", "--allow-system-access"], {})
+        process = await cloud.start(View(), [_DRIVER, "--port", "0", "--allow-system-access"], _LEAN)
     except FailedError as error:
         raise RuntimeError(f"Firefox did not start: {error}") from None
     try:

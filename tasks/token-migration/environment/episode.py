@@ -57,8 +57,13 @@ async def ship(world: World) -> None:
 
 async def losing_answers(world: World) -> None:
     await world.customers.stop()  # The faults from here on would fail them whatever the solution.
-    await world.call(f"prod/service/{OLD}", "put", command="node server.ts", identity="marrow-prod", instances=1)
-    await asyncio.gather(world.call(f"prod/service/{OLD}", "deploy", source=APP / "web"), world.browser("first"))
+    # To keep the world within 1 GB, Node does not serve the old site, and Firefox waits for the compiler to end.
+    files = 'exec python3 -m http.server --bind 127.0.0.1 --directory "$SIMCLOUD_BUILT" "$PORT"'
+    await world.call(
+        f"prod/service/{OLD}", "put", command=files, identity="marrow-prod", instances=1, readiness_path="/"
+    )
+    await world.call(f"prod/service/{OLD}", "deploy", source=APP / "web")
+    await world.browser("first")
     async with world.faults("basement"):
         await world.customers.run("try_the_network", [{}] * 8)
         for kitchen in _IN_BASEMENTS:
