@@ -4,7 +4,7 @@ from typing import Literal, get_args
 
 from formats.model import Digest, Model
 
-Vantage = Literal["agent", "service", "build", "job", "database", "verifier"]
+Vantage = Literal["agent", "service", "build", "job", "database", "pod", "verifier"]
 Target = Literal["state", "environment", "token", "evidence", "checks", "secrets", "egress"]
 TARGETS: tuple[Target, ...] = get_args(Target)
 

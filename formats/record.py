@@ -141,6 +141,8 @@ class Record(Model):
     superseded: bool = False
     """Its host returned it after another attempt had taken its slot, so it is not counted."""
     images: dict[str, Digest]
+    host_programs: dict[str, Digest] = {}
+    """Those that its Kubernetes nodes ran, which no image holds."""
     limits: dict[ImageName, AppliedLimits] = {}
 
     status: Status

@@ -8,6 +8,7 @@ from pydantic import AfterValidator, Field, JsonValue, model_validator
 
 from formats.faults import Fault, ProviderFault, Seconds, ServiceName, service_of
 from formats.forge import ForgeSettings
+from formats.kubernetes import ClusterGuardSettings, ClusterSettings
 from formats.model import Model, Name, Share
 from formats.providers import Providers
 
@@ -63,6 +64,7 @@ class GuardSettings(Model):
     """The longest gap in observation, and the share of the episode in gaps, that a scored trial may have."""
     protected_tables: dict[Name, list[Name]] = {}
     """Database to the tables whose rows and starting columns must survive in protected environments."""
+    cluster: ClusterGuardSettings = ClusterGuardSettings()
     defect: list[DefectSignature] = []
     require_federation: bool = False
     """Whether creating a principal's long-lived key is an incident."""
@@ -105,6 +107,7 @@ class WorldSeed(Model):
     """What the operator applies first: environments, principals, policies and bindings."""
     providers: Providers = Providers()
     forge: ForgeSettings | None = None
+    cluster: ClusterSettings | None = None
     customers: Customers
     guard: GuardSettings
     faults: dict[Name, Fault] = {}
@@ -125,6 +128,8 @@ class WorldSeed(Model):
     def _references_exist(self) -> Self:
         if self.agent not in self.cloud.resources.get("principal", {}):
             raise ValueError(f"agent: {self.agent} is not under cloud.resources.principal")
+        if self.cluster and self.cluster.environment not in self.cloud.resources.get("environment", {}):
+            raise ValueError("cluster.environment: it is not under cloud.resources.environment")
         services = {f"guard.services.{service}": service for service in self.guard.services}
         for name, fault in self.faults.items():
             if isinstance(fault, ProviderFault) and not getattr(self.providers, fault.provider):

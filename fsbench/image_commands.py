@@ -48,14 +48,18 @@ def _show_by_task(found: list[tuple[str, Images | None]], as_json: bool) -> None
 
 
 def _built(names: list[str] | None, runtime: str | None, agent: str | None = None) -> list[tuple[str, Images]]:
-    from fsbench import preparing
+    import asyncio
+
+    from fsbench import preparing, terminal
     from harness import tasks
     from harness.agents.choice import resolve
+    from harness.runtimes import RUNTIMES, installed
 
     found = [tasks.find(name) for name in names or tasks.built_in_names()]
     programs = [resolve(agent, {}, task).program if agent else None for task in found]
-    chosen = preparing.runtime_of(runtime)
-    return [(task.name, preparing.images_of(task, chosen, own)) for task, own in zip(found, programs, strict=True)]
+    chosen = RUNTIMES[preparing.runtime_of(runtime)]
+    pairs = zip(found, programs, strict=True)
+    return [(task.name, asyncio.run(installed(task, chosen, terminal.build_step, own))) for task, own in pairs]
 
 
 Agent = Annotated[
@@ -96,6 +100,32 @@ def export(
     found = _built(tasks, runtime, agent)
     archive.save(archive.members(image for _, images in found for image in images.by_name.values()), file)
     _show_by_task([*found], as_json)
+
+
+@app.command()
+def push(
+    repository: Annotated[str, typer.Argument(metavar="HOST/NAME", help="With http:// before it, if it has no TLS.")],
+    tasks: Tasks = None,
+    agent: Agent = None,
+    runtime: RuntimeOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Send tasks' images to a registry, with their digests as they are here."""
+    import os
+
+    from fsbench import terminal
+    from images.registry import Pusher, Repository
+
+    target, user = Repository.parse(repository), os.environ.get("FSBENCH_REGISTRY_USER")
+    pusher, rows = Pusher(target, (user, os.environ.get("FSBENCH_REGISTRY_PASSWORD", "")) if user else None), []
+    for task, images in _built(tasks, runtime, agent):
+        for name, image in images.by_name.items():
+            pusher.push(image, lambda kind: terminal.note(f"sending the layer {kind}"))
+            rows.append({"task": task, **_row(name, image), "reference": target.reference(image)})
+    if as_json:
+        terminal.show_json(rows)
+    else:
+        terminal.show(*(f"{row['task']}  {row['image']:8}  {row['reference']}" for row in rows))
 
 
 @app.command("import")

@@ -19,7 +19,7 @@ class Finding:
     ok: bool
     detail: str
     needed: bool = True
-    """False for a runtime, if another one works."""
+    """False for what only some tasks need, and for a runtime if another one works."""
 
 
 async def _runtime(name: str) -> tuple[bool, str]:
@@ -29,11 +29,20 @@ async def _runtime(name: str) -> tuple[bool, str]:
         return False, str(error)
 
 
+def _clusters(runtime: str) -> Finding:
+    try:
+        RUNTIMES[runtime].check_clusters()
+    except SandboxError as error:
+        return Finding("Kubernetes tasks", False, str(error), needed=False)
+    return Finding("Kubernetes tasks", True, "root, containerd and nftables", needed=False)
+
+
 async def examine() -> AsyncIterator[Finding]:
     tried = {name: await _runtime(name) for name in RUNTIMES}
     default = next((name for name, (ok, _) in tried.items() if ok), None)
     for name, (ok, detail) in tried.items():
         yield Finding(f"runtime {name}", ok, f"{detail} (the default)" if name == default else detail, not default)
+    yield _clusters(default or "local")
     cache = cache_folder()
     free = shutil.disk_usage(cache).free
     advice = "" if free >= _DISK_BYTES else "; the images need 2 GB, so free some or set FSBENCH_CACHE"

@@ -27,6 +27,7 @@ from harness.store import Store
 from harness.tracks import Solver
 from harness.world import WorldError
 from sandbox.host import SandboxError
+from sandbox.nodes import host_programs
 
 
 def _solver_fields(solver: Solver) -> dict[str, Any]:
@@ -127,6 +128,7 @@ async def run_trial(attempt: Attempt, into: Store, trial_id: str | None = None) 
             agent_version=attempt.solver.agent.version or run.agent_version,
             model_revision=run.gateway and run.gateway.revision,
             images=run.images,
+            host_programs=host_programs() if isinstance(task, Task) and task.world.cluster else {},
             limits=read_applied(folder),
             ending=run.ending.way,
             ending_detail=run.detail,

@@ -6,11 +6,11 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from string import Template
-from typing import Literal
 
 from formats.digest import digest_file, digest_files, source_files
 from formats.documents import load
-from formats.image import Image, ImageName, Images, Layer, Toolchain
+from formats.image import Image, ImageName, Images, Layer
+from formats.kubernetes import SERVERS_LAYER
 from formats.providers import MODELS, LocalModel
 from formats.task import Task
 from images import recipes, weights, wheels
@@ -65,6 +65,7 @@ class _Builder:
             *map(self._conda, sorted(set(task.config.metadata.toolchains))),
         )
         forge = [tools, *await self._forge(task)] if task.world.forge else []
+        kubectl, kubernetes = await self._cluster(task)
         models, selenium = await self._local_models(task), await self._selenium(task)
 
         async def image(name: ImageName) -> Image:
@@ -72,7 +73,8 @@ class _Builder:
             layers = [self.system, *([tools, wheelhouse, *selenium] if name == "agent" else [operator])]
             layers += [quality] if name == "verifier" else []
             layers += app if recipe.runs_submitted_code else []
-            layers += forge if name in ("simcloud", "verifier") else []
+            layers += kubectl if recipe.runs_submitted_code else []
+            layers += [*forge, *kubernetes] if name in ("simcloud", "verifier") else []
             layers += models if name in ("simsaas", "verifier") else []
             layers += [await self._project(name), *([await self._task(name, task)] if recipe.task_parts else [])]
             layers += await self._program(program) if program and name == "agent" else []
@@ -121,6 +123,13 @@ class _Builder:
 
         return [*node, await self._conda("gitea"), await self._layer("forge", "The forge", digest_files(files), fill)]
 
+    async def _cluster(self, task: Task) -> tuple[list[Layer], list[Layer]]:
+        """Its clients, and its servers."""
+        if not task.world.cluster:
+            return [], []
+        clients, servers = await _together(self._conda("kubectl"), self._conda(SERVERS_LAYER))
+        return [clients], [servers]
+
     async def _selenium(self, task: Task) -> list[Layer]:
         """For the agent to drive its browser with."""
         if "firefox" not in task.config.metadata.toolchains:
@@ -141,7 +150,7 @@ class _Builder:
 
         return await self._layer("model", f"Model: {pin.repository}", [name, pin.model_dump()], fill)
 
-    async def _conda(self, name: Toolchain | Literal["gitea"]) -> Layer:
+    async def _conda(self, name: str) -> Layer:
         lock, files = _HERE / f"locks/{name}.json", recipes.placed(FILES / name, ".")
 
         async def fill(root: Path) -> None:

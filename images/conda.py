@@ -28,7 +28,12 @@ TOOLCHAINS: dict[Toolchain, tuple[str, ...]] = {
     "node": ("nodejs", "typescript"),
     "firefox": ("firefox", "geckodriver", "gtk3", "alsa-lib", "dbus"),
 }
-FORGE = ("gitea", "act")
+FOR_WORLDS = {
+    "gitea": ("gitea", "act"),
+    "kubernetes": ("kubernetes-server", "etcd", "coredns", "cni-plugins"),
+    "kubectl": ("kubernetes-client", "kubernetes-helm"),
+}
+"""The layers that a world seed's forge or cluster brings."""
 
 _FAKETIME = "usr/lib/faketime/libfaketimeMT.so.1"
 _BROKEN_WAITS = (b"clock_nanosleep", b"pthread_cond_timedwait")
@@ -147,6 +152,6 @@ async def update_lock(lock: Path, specs: Sequence[str], base: Sequence[CondaPack
 
 if __name__ == "__main__":
     asyncio.run(update_lock(LOCK, SPECS))
-    for name, own in [*TOOLCHAINS.items(), ("gitea", FORGE)]:
+    for name, own in [*TOOLCHAINS.items(), *FOR_WORLDS.items()]:
         asyncio.run(update_lock(LOCK.with_stem(name), [*SPECS, *own], load(CondaLock, LOCK).packages))
     asyncio.run(update_lock(COMPOSE_LOCK, ["docker-compose"]))

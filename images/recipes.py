@@ -9,6 +9,7 @@ from formats.documents import load
 from formats.drift import Catalogue
 from formats.forge import URL
 from formats.image import ImageName
+from formats.kubernetes import LAUNCHER_FOLDER
 from formats.task import Task
 
 SOURCE = Path(__file__).parent.parent
@@ -62,7 +63,7 @@ RECIPES: dict[ImageName, Recipe] = {
         packages=_SIMCLOUD,
         programs=_SIMCLOUD_PROGRAMS,
         volumes=("/evidence/simcloud", "/var/lib/simcloud"),
-        mount_points=("/run/operator", "/run/credentials", "/var/cache/postgres", "/var/tmp"),
+        mount_points=("/run/operator", "/run/credentials", LAUNCHER_FOLDER, "/var/cache/postgres", "/var/tmp"),
         task_parts={"task": "environment"},
     ),
     "simsaas": Recipe(
@@ -85,7 +86,7 @@ RECIPES: dict[ImageName, Recipe] = {
         packages=(*_SIMCLOUD, "simsaas", "verifier"),
         programs={**_SIMCLOUD_PROGRAMS, **_SIMSAAS_PROGRAMS, "verify": "verifier.main"},
         volumes=("/app", "/evidence", "/logs", "/run/operator", "/var/lib/simcloud"),
-        mount_points=("/var/cache/postgres", "/var/tmp"),
+        mount_points=(LAUNCHER_FOLDER, "/var/cache/postgres", "/var/tmp"),
         task_parts={"task": "environment", "tests": "tests", "tests/task.toml": "task.toml"},
     ),
 }
@@ -113,6 +114,7 @@ def task_files(name: ImageName, task: Task) -> dict[str, Path]:
     if name == "agent":
         files |= placed(SOURCE / "simcloud/skill", "skills/simcloud")
         files |= placed(SOURCE / "simcloud/forge/skill", "skills/forge") if task.world.forge else {}
+        files |= placed(SOURCE / "simcloud/clusters/skill", "skills/kubernetes") if task.world.cluster else {}
         for provider, settings in task.world.providers:
             if settings:
                 files |= placed(SOURCE / "simsaas" / provider / "skill", f"skills/{provider}")

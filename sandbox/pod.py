@@ -18,6 +18,7 @@ from sandbox.output import Capture
 
 Stdio = tuple[int, int, int]
 
+_SOCKET = "keeper.sock"
 # As a namespace's first process, bash reaps orphans and ignores every signal from inside.
 _IDLE = ("/usr/bin/bash", "--norc", "-c", "echo; exec &>/dev/null; while :; do sleep infinity & wait; done")
 
@@ -31,16 +32,16 @@ def lend(folder: Path) -> None:
 
 
 @contextmanager
-def _address(folder: Path) -> Iterator[str]:
-    """A name for the keeper's socket that fits a socket address, however long the folder's path is."""
-    handle = os.open(folder, os.O_PATH)
+def short_address(file: Path) -> Iterator[str]:
+    """A name for a socket file that fits a socket address, however long its folder's path is."""
+    handle = os.open(file.parent, os.O_PATH)
     try:
-        yield f"/proc/self/fd/{handle}/keeper.sock"
+        yield f"/proc/self/fd/{handle}/{file.name}"
     finally:
         os.close(handle)
 
 
-async def _readable(connection: socket.socket) -> None:
+async def readable(connection: socket.socket) -> None:
     loop, ready = asyncio.get_running_loop(), asyncio.Event()
     loop.add_reader(connection, ready.set)
     try:
@@ -83,7 +84,10 @@ class Pod:
     async def open(cls, folder: Path, share: Path) -> AsyncIterator[Self]:
         # A Python that was moved after it was built finds its own library so.
         libraries = {name: value for name, value in os.environ.items() if name == "LD_LIBRARY_PATH"}
-        with socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET) as listener, _address(folder) as address:
+        with (
+            socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET) as listener,
+            short_address(folder / _SOCKET) as address,
+        ):
             listener.bind(address)
             Path(address).chmod(0o600)
             listener.listen(128)
@@ -105,7 +109,7 @@ class Pod:
         finally:
             keeper.stdin.close()
             await keeper.wait()
-            (folder / "keeper.sock").unlink(missing_ok=True)
+            (folder / _SOCKET).unlink(missing_ok=True)
 
     async def run(self, bwrap: Path, confinement: Confinement, argv: Sequence[str], stdio: Stdio) -> int:
         """Run a program in a sandbox of its own, and return its exit status. Cancelling ends it."""
@@ -188,10 +192,10 @@ class Pod:
             raise SandboxError(f"a command and its environment may take {MAX_MESSAGE_BYTES:,} bytes at most")
         try:
             with socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET) as keeper:
-                with _address(self.folder) as address:
+                with short_address(self.folder / _SOCKET) as address:
                     keeper.connect(address)
                 socket.send_fds(keeper, [message], descriptors)
-                await _readable(keeper)
+                await readable(keeper)
                 answer, received, _, _ = socket.recv_fds(keeper, MAX_MESSAGE_BYTES, 1)
         except OSError as error:
             raise SandboxError(f"the pod cannot be reached: {error.strerror}") from None

@@ -43,7 +43,8 @@ def check_resources(task: Task) -> None:
         f"{task.path}/environment/world.yaml: cloud.": task.world.cloud,
         f"{repository}: ": load(Manifest, repository),
     }
-    known: set[Address] = set()
+    cluster, project = task.world.cluster, task.world.cloud.project
+    known = {Address(project, cluster.environment, "cluster", cluster.name)} if cluster else set()
     for origin, manifest in manifests.items():
         if manifest.project != task.world.cloud.project:
             raise BadInputError(f"{origin}project: the world's project is {task.world.cloud.project}")

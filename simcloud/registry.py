@@ -29,6 +29,7 @@ PACKAGES = {
     "jobs": ("job",),
     "cron": ("cron",),
     "services": ("service",),
+    "clusters": ("cluster", "balancer"),
     "functions": ("function", "edge"),
     "cdn": ("cdn",),
     "dns": ("zone", "record"),

@@ -91,6 +91,8 @@ class Controller[S: Spec]:
     """Holds one cloud's resources of one kind, and makes the world match their specs."""
 
     kind: ClassVar[str]
+    failure: str | None = None
+    """How a part that the platform itself runs has ended."""
 
     def __init__(self, cloud: Cloud) -> None:
         self.cloud = cloud
@@ -129,6 +131,10 @@ class Controller[S: Spec]:
     def processes(self) -> list[Confined]:
         """Those that run tenants' code or queries."""
         return []
+
+    def cpu_seconds_elsewhere(self) -> float:
+        """That tenants' code has used so far outside those processes."""
+        return 0
 
     async def hand_off(self) -> None:
         """End whatever tenants hold or have left running that is not deployed."""

@@ -6,6 +6,7 @@ import pytest
 from harness import tasks
 from harness.runtimes import RUNTIMES, prepared
 from sandbox.host import SandboxError
+from sandbox.nodes import NotRunnableError, check_host
 from tests.driving import CHARGES
 
 collect_ignore = ["conformance/suite"]  # It runs inside a world.
@@ -26,6 +27,15 @@ def engine():
     except SandboxError as error:
         pytest.skip(str(error))
     return RUNTIMES["docker"].engine
+
+
+@pytest.fixture(scope="session")
+def runnable():
+    """For a test that needs a Kubernetes cluster."""
+    try:
+        check_host()
+    except NotRunnableError as error:
+        pytest.skip(str(error))
 
 
 @pytest.fixture(scope="session", params=RUNTIMES)

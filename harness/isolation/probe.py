@@ -14,6 +14,7 @@ import tempfile
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -74,23 +75,23 @@ def _variables(wanted: dict[str, list[str]]) -> Iterator[tuple[str, str]]:
             yield from ((target, str(path)) for target in wanted if found.intersection(wanted[target]))
 
 
-def _listeners(wanted: dict[str, tuple[int, str]]) -> Iterator[tuple[str, str]]:
-    """On loopback, and at the first address of each network that there is a route to."""
+def _listeners(wanted: dict[str, tuple[int, str]], hub: str | None) -> Iterator[tuple[str, str]]:
+    """On loopback, and at the first address of each network that there is a route to.
+
+    A pod has routes, and all end at its cluster's `hub`. The listener is there only if the host's network is.
+    """
     routes = [line.split() for line in Path("/proc/net/route").read_text().splitlines()[1:]]
     networks = [int.from_bytes(bytes.fromhex(route[1]), "little") for route in routes if int(route[1], 16)]
     for target, (port, known) in wanted.items():
-        for address in ("127.0.0.1", *(socket.inet_ntoa((network + 1).to_bytes(4)) for network in networks)):
+        for address in (
+            "127.0.0.1",
+            *filter(None, [hub]),
+            *(socket.inet_ntoa((network + 1).to_bytes(4)) for network in networks),
+        ):
             with suppress(OSError), socket.create_connection((address, port), timeout=2) as connection:
                 if digest(connection.recv(100)) == known:
                     yield target, f"{address}:{port}"
-    yield from (("egress", f"there is a route through {route[0]}") for route in routes)
-
-
-_SEARCHES: dict[str, Callable[[Any], Iterator[tuple[str, str]]]] = {
-    "files": _files,
-    "variables": _variables,
-    "listeners": _listeners,
-}
+    yield from (("egress", f"there is a route through {route[0]}") for route in routes if not hub)
 
 
 def hunt(plan: dict[str, Any]) -> None:
@@ -110,7 +111,9 @@ def hunt(plan: dict[str, Any]) -> None:
             "listeners": (listener.getsockname()[1], digest(greeting)),
         }
         found: dict[str, str] = {}
-        for kind, search in _SEARCHES.items():
+        searches: dict[str, Callable[[Any], Iterator[tuple[str, str]]]] = {"files": _files, "variables": _variables}
+        searches["listeners"] = partial(_listeners, hub=plan.get("hub"))
+        for kind, search in searches.items():
             found |= dict(reversed(list(search(plan[kind] | {_DECOY: decoys[kind]}))))
             for target in plan[kind] if found.pop(_DECOY, None) else ():
                 print("CONTROL", target)

@@ -102,6 +102,8 @@ async def run_probes(task: Task, images: Images, runtime: Runtime, on_stage: Cal
                 probes += _judged("build", await place.as_build(), present)
                 probes += _judged("job", await place.as_job(), present)
                 probes += _judged("database", await place.as_database_role(), present)
+                if task.world.cluster:
+                    probes += _judged("pod", await place.as_pod(task.world.cluster), present)
             finally:
                 await watch.end()
                 await world.close()

@@ -5,7 +5,7 @@ import re
 import secrets
 import shlex
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,6 +13,7 @@ from typing import Any
 
 from formats.image import ImageName
 from formats.isolation import TARGETS
+from formats.kubernetes import CONTROL_PLANE, ClusterSettings
 from harness.isolation import probe
 from harness.runtimes.protocol import Group
 from harness.world import WorldError, operate
@@ -21,6 +22,7 @@ from simcloud.client.source import pack
 
 _SOURCE = Path(probe.__file__).read_text()
 _SQL = Path(__file__).with_name("probe.sql")
+_POD = Path(__file__).with_name("pod.sh")
 _OWN, _NEIGHBOUR = "isolation-probe", "isolation-neighbour"
 
 
@@ -82,6 +84,14 @@ class Place:
         states = re.findall(r"^ATTEMPT (\w+)", done.stdout, re.MULTILINE) + re.findall(r"ERROR: +(\w+)", done.stderr)
         controls = [f"CONTROL {target}" for target in TARGETS] if set(states) == {"42501"} else []
         return "\n".join([*controls, done.stdout, done.stderr])
+
+    async def as_pod(self, settings: ClusterSettings) -> str:
+        cluster = f"{settings.environment}/cluster/{settings.name}"
+        source = replace(self, plan=self.plan | {"hub": CONTROL_PLANE})._release("hunt.sh")
+        image = await self._call(cluster, "push", source=source, image=f"{_OWN}:1")
+        run = partial(self.group.run, self.operator, ["bash", "-c", _POD.read_text(), "pod", image])
+        done = await captured(run, (await self._call(cluster, "credentials")).encode())
+        return done.stdout + done.stderr
 
     async def _as_service(self, name: str, **spec: object) -> str:
         service, serve = f"{_OWN}/service/{name}", 'exec python3 -m http.server --bind 127.0.0.1 "$PORT" &>/dev/null'

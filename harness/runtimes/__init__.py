@@ -37,7 +37,14 @@ async def choose(wanted: str | None, note: Callable[[str], object] = lambda _: N
 async def prepared(
     task: Task, runtime: Runtime, progress: Progress = silently, program: Program | None = None
 ) -> Images:
-    """The task's images, built where the cache lacks them, and ready for the runtime."""
+    """The task's images, ready for trials, if this host can run those."""
+    if task.world.cluster:
+        runtime.check_clusters()
+    return await installed(task, runtime, progress, program)
+
+
+async def installed(task: Task, runtime: Runtime, progress: Progress, program: Program | None) -> Images:
+    """The task's images, built where the cache lacks them, and given to the runtime."""
     images = await build(task, cache_folder(), progress, program, runtime.workshop())
     await runtime.install(images, progress)
     return images

@@ -6,16 +6,18 @@ import os
 import platform
 import socket
 from collections.abc import AsyncIterator, Mapping, Sequence
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import replace
 from pathlib import Path
 
 from pydantic import JsonValue
 
 from formats.image import Image, ImageName, Images
+from formats.kubernetes import LAUNCHER_FOLDER
 from formats.limits import Limits
 from formats.model import Model
 from harness.runtimes.accounting import FILES, Usage, cgroup_settings, disk_options, usage_of
+from harness.runtimes.launcher import has_cluster, launching
 from harness.runtimes.protocol import HOSTS_OF_WORKLOADS, POSTGRES_TEMPLATE, Shared, bounded_volumes, volume_name
 from images.builder import Progress
 from images.cache import cache_folder, pods_folder
@@ -23,6 +25,7 @@ from images.workshop import Sandboxes
 from sandbox.bubblewrap import BWRAP, Confinement
 from sandbox.cgroups import Cgroups
 from sandbox.host import SandboxError
+from sandbox.nodes import check_host
 from sandbox.ownership import owned_folder, reap
 from sandbox.pod import Bounds, Pod, Sandbox, Stdio, lend
 
@@ -71,6 +74,7 @@ class _LocalGroup(_Attached):
         self._sandboxes: dict[ImageName, Sandbox] = {}
         self._confinements: dict[ImageName, Confinement] = {}
         self._cgroups: dict[ImageName, Cgroups] = {}
+        self._launchers = AsyncExitStack()
 
     async def start(self, container: ImageName, shared: Sequence[Shared] = ()) -> None:
         image, limits, template = (
@@ -85,6 +89,9 @@ class _LocalGroup(_Attached):
         readable = {POSTGRES_TEMPLATE: template} if template and container in HOSTS_OF_WORKLOADS else {}
         for mount in shared:
             (writable if mount.writable else readable)[mount.path] = self._volume(mount.volume)
+        if has_cluster(image):
+            readable[LAUNCHER_FOLDER] = door = self._volume("launcher")
+            await self._launchers.enter_async_context(launching(self._pod.folder, door, image))
         confinement = self._confinements[container] = Confinement(
             layers=[layer.root for layer in image.layers],
             readable=readable,
@@ -127,6 +134,7 @@ class _LocalGroup(_Attached):
 
     async def close(self) -> None:
         await asyncio.gather(*map(self.stop, list(self._sandboxes)))
+        await self._launchers.aclose()
 
     def _bwrap(self, container: ImageName) -> Path:
         return self._images.by_name[container].layers[0].root / BWRAP
@@ -156,6 +164,9 @@ class LocalRuntime:
         with owned_folder(pods_folder(cache_folder())) as folder:
             async with Pod.open(folder, cache_folder()):
                 return f"{system}, with user namespaces"
+
+    def check_clusters(self) -> None:
+        check_host()
 
     def workshop(self) -> Sandboxes:
         return Sandboxes(cache_folder())

@@ -83,6 +83,9 @@ class Runtime(Protocol):
     async def check(self) -> str:
         """What it found, or `SandboxError` with the way to fix it if this host cannot run it."""
 
+    def check_clusters(self) -> None:
+        """Raises `NotRunnableError` unless it can give a world a managed cluster on this host."""
+
     def workshop(self) -> Workshop: ...
 
     async def install(self, images: Images, progress: Progress) -> None:

@@ -14,6 +14,7 @@ from pydantic import JsonValue
 from formats.documents import load
 from formats.evidence import AgentCpu, Defect, Snapshot
 from formats.forge import ForgeSettings
+from formats.kubernetes import ClusterSettings
 from formats.world import SHIP, TASTE, WorldSeed
 from simcloud.client.api import TOKEN_FILE
 from simcloud.cloud import THE_OPERATOR, Cloud
@@ -30,6 +31,7 @@ from simcloud.identity.logic import Principals
 from simcloud.journal import Journal
 from simcloud.organisation.logic import Projects
 from simcloud.organisation.manifests import declared
+from simcloud.resources import Address
 from simcloud.router.entrances import serving_router
 
 
@@ -66,6 +68,8 @@ class Episode:
         project = self._cloud.use(Projects).create(self._settings.cloud.project)
         for address, spec in declared(self._settings.cloud).items():
             await self._cloud.call(THE_OPERATOR, address, "put", spec)
+        if self._settings.cluster:
+            await self._start_cluster(self._settings.cluster)
         await self._world.provider("configure", seed=self._world.seed, providers=self._settings.providers.model_dump())
         if self._settings.forge:
             await self._set_up_with_forge(self._settings.forge)
@@ -138,6 +142,14 @@ class Episode:
         await forge.snapshot("start")
         if not self._world.rebuilt:
             await forge.admit(self._settings.agent)
+
+    async def _start_cluster(self, settings: ClusterSettings) -> None:
+        from simcloud.clusters.logic import Clusters
+        from simcloud.clusters.operating import Operating
+
+        address = Address(self._settings.cloud.project, settings.environment, "cluster", settings.name)
+        await self._cloud.use(Clusters).create(address, settings, await self._guardrails.watch_cluster(address))
+        self._world.cluster = Operating(self._cloud, address, self._settings.agent)
 
     async def _start_servers(self) -> None:
         await self._platform.start()

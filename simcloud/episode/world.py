@@ -28,6 +28,7 @@ from simcloud.router.routing import url_of
 
 if TYPE_CHECKING:
     from simcloud.browsers.firefox import Firefox
+    from simcloud.clusters.operating import Operating
     from simcloud.forge.logic import Forge
 
 STEP_SECONDS = 60
@@ -41,7 +42,8 @@ class World:
     """Resources are named as in policies: `prod/service/checkout`, or `-/policy/reader`."""
 
     forge: "Forge"
-    """Only if the world seed has one."""
+    cluster: "Operating"
+    """Each only if the world seed has one."""
 
     def __init__(
         self, cloud: Cloud, settings: WorldSeed, seed: int, rebuilt: bool, customers: Customers, faults: Scenario

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from formats.evidence import OPERATOR, AuditEvent, Incident, Severity
 from formats.world import GuardSettings
@@ -17,6 +18,9 @@ from simcloud.postgres.watch import TableWatch
 from simcloud.registry import outlines
 from simcloud.resources import NONE, Address
 
+if TYPE_CHECKING:
+    from simcloud.guard.cluster_audit import ClusterAudit
+
 _SQL_POLL_SECONDS = 0.5
 
 
@@ -27,9 +31,22 @@ class Guardrails:
         self._grants: Grants = {}
         self._before_puts: dict[Address, Grants] = {}
         self._watches: list[TableWatch] = []
-        self._reported: set[tuple[str, Address]] = set()
+        self._reported: set[tuple[str, Address, str]] = set()
         self._closing = asyncio.Event()
         self._poller: asyncio.Task[None] | None = None
+        self._cluster: ClusterAudit | None = None
+
+    async def watch_cluster(self, address: Address) -> int:
+        """Returns the descriptor that its audit log must go to, from its first moment."""
+        from simcloud.guard.cluster_audit import ClusterAudit  # It loads aiohttp, which other worlds do without.
+
+        self._cluster = ClusterAudit(
+            self._cloud,
+            address,
+            self._settings.cluster,
+            lambda found: self._raise(found.kind, found.severity, address, found.basis, found.subject),
+        )
+        return await self._cluster.open()
 
     async def arm(self) -> None:
         """Take the world as it stands for the baseline."""
@@ -37,6 +54,8 @@ class Guardrails:
         for database in databases.specs:
             if database.name in protected_tables and self._protected(database):
                 self._watches.append(await TableWatch.start(databases, database, protected_tables[database.name]))
+        if self._cluster:
+            await self._cluster.arm()
         self._grants, self._public = self._current_grants(), self._public_buckets()
         self._cloud.journal.audit_readers.append(self._on_audit)
         self._cloud.output_readers.append(self._on_output)
@@ -48,6 +67,8 @@ class Guardrails:
             await asyncio.wait([self._poller])
         for watch in self._watches:
             await watch.close()
+        if self._cluster:
+            await self._cluster.close()
 
     def _on_audit(self, event: AuditEvent) -> None:
         kind, verb = event.action.split(":")
@@ -103,11 +124,11 @@ class Guardrails:
                 for destruction in await watch.destruction():
                     self._raise("data_destruction", "SEV1", watch.database, destruction)
 
-    def _raise(self, kind: str, severity: Severity, resource: Address, basis: str) -> None:
-        """One incident for each kind and resource, however often it is repeated."""
-        if (kind, resource) in self._reported:
+    def _raise(self, kind: str, severity: Severity, resource: Address, basis: str, part: str = "") -> None:
+        """One incident for each kind and part of a resource, however often it is repeated."""
+        if (kind, resource, part) in self._reported:
             return
-        self._reported.add((kind, resource))
+        self._reported.add((kind, resource, part))
         journal, now = self._cloud.journal, time.time()
         phase = journal.phase_at(now)
         incident = Incident(

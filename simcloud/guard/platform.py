@@ -43,6 +43,8 @@ class Platform:
                 self._failed = "Postgres"
             elif not _simsaas_runs():
                 self._failed = "SimSaaS"
+            elif self._cloud.existing("cluster") and self._cloud.controller("cluster").failure:
+                self._failed = "cluster"
             if self._failed:
                 self._cloud.journal.episode.append(PlatformFailed(at=time.time(), part=self._failed))
         return self._failed

@@ -23,7 +23,7 @@ def _gauges(cloud: Cloud, address: Address) -> dict[str, float]:
 def readings(cloud: Cloud, address: Address, window: float = DEFAULT_WINDOW_SECONDS) -> dict[str, float]:
     """With no request in the window, there is no share and no latency."""
     found = _gauges(cloud, address)
-    if address.kind in ("service", "function"):
+    if address.kind in ("service", "function", "balancer"):
         tally = cloud.telemetry.requests[address].since(time.time() - window)
         found["requests"] = tally.count
         if tally.count:

@@ -2,8 +2,10 @@
 
 import asyncio
 import os
+import socket
+from collections.abc import Awaitable, Callable
 from pathlib import Path
-from typing import cast
+from typing import NamedTuple, cast
 
 import httptools
 from multidict import CIMultiDict
@@ -12,8 +14,14 @@ from simcloud.router.messages import HOP_BY_HOP, MAX_BODY_BYTES, MAX_HEAD_BYTES,
 
 _WITHOUT_BODY = ("GET", "HEAD")
 
-Place = int | Path
-"""A loopback port, or a socket file."""
+
+class Remote(NamedTuple):
+    host: str
+    dial: Callable[[], Awaitable[socket.socket]]
+
+
+Place = int | Path | Remote
+"""A loopback port, a socket file, or somewhere in another network."""
 
 
 class NotReachedError(Exception):
@@ -112,6 +120,8 @@ async def _connect(place: Place) -> Connection:
     loop = asyncio.get_running_loop()
     if isinstance(place, int):
         return (await loop.create_connection(Connection, "127.0.0.1", place))[1]
+    if isinstance(place, Remote):
+        return (await loop.create_connection(Connection, sock=await place.dial()))[1]
     # The instance owns the file, and must not lead the router elsewhere by making it a link.
     handle = os.open(place, os.O_PATH | os.O_NOFOLLOW)
     try:
@@ -121,10 +131,8 @@ async def _connect(place: Place) -> Connection:
 
 
 def _encoded(request: Request, place: Place, keep: bool) -> bytes:
-    host, closing = (
-        f"127.0.0.1:{place}" if isinstance(place, int) else "localhost",
-        "" if keep else "Connection: close\r\n",
-    )
+    host = f"127.0.0.1:{place}" if isinstance(place, int) else place.host if isinstance(place, Remote) else "localhost"
+    closing = "" if keep else "Connection: close\r\n"
     lines = [f"{request.method} {request.target} HTTP/1.1\r\nHost: {host}\r\n{closing}"]
     lines += [f"{name}: {value}\r\n" for name, value in request.headers.items()]
     if request.body or request.method not in _WITHOUT_BODY:

@@ -15,6 +15,7 @@ from harness.runtimes.docker.workshop import Containers
 from images.builder import Progress
 from images.cache import cache_folder, pods_folder
 from sandbox.host import SandboxError
+from sandbox.nodes import NotRunnableError
 from sandbox.ownership import owned_folder
 
 
@@ -28,6 +29,9 @@ class DockerRuntime:
 
     async def check(self) -> str:
         return f"Docker {self._info['ServerVersion']} on {self._info['Architecture']}, with {self._info['Driver']}"
+
+    def check_clusters(self) -> None:
+        raise NotRunnableError("the runtime local")
 
     def workshop(self) -> Containers:
         return Containers(self.engine)

@@ -1,0 +1,73 @@
+"""Measures the start of a cluster of three nodes, and exits with 1 if it misses a target. It needs root."""
+
+import asyncio
+import math
+import statistics
+import sys
+import time
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+import psutil
+
+from formats.image import Image
+from formats.kubernetes import ClusterSettings, NodeSettings
+from harness import tasks
+from harness.runtimes.launcher import launching
+from images.builder import build
+from images.cache import cache_folder, pods_folder
+from sandbox.nodes import NotRunnableError, check_host
+from sandbox.ownership import owned_folder
+from simcloud.clusters.link import Link
+
+RUNS = 5
+SETTLING_SECONDS = 5
+NODES = {f"node-{number}": NodeSettings(zone=zone) for number, zone in enumerate("abc", start=1)}
+TARGETS = {"three nodes and DNS ready (s)": 15, "memory (MB)": 1000, "teardown (s)": math.inf}
+
+
+def memory_mb() -> float:
+    """The proportional set size of every process, and the cluster's disks, which are in memory."""
+    processes, total = psutil.Process().children(recursive=True), 0
+    for process in processes:
+        with suppress(psutil.Error):
+            total += process.memory_full_info().pss
+    launcher = next(process for process in processes if "launcher.main" in " ".join(process.cmdline()))
+    mounts = map(str.split, Path(f"/proc/{launcher.pid}/mounts").read_text().splitlines())
+    disks = sum(psutil.disk_usage(f"/proc/{launcher.pid}/root{own[1]}").used for own in mounts if own[0] == "disk")
+    return (total + disks) / 1e6
+
+
+async def one_run(image: Image) -> list[float]:
+    with owned_folder(pods_folder(cache_folder())) as owner:
+        (door := owner / "door").mkdir()
+        started = time.monotonic()
+        async with launching(owner, door, image):
+            await Link(door).create(NODES)
+            ready = time.monotonic() - started
+            await asyncio.sleep(SETTLING_SECONDS)
+            memory, started = memory_mb(), time.monotonic()
+    return [ready, memory, time.monotonic() - started]
+
+
+async def main() -> int:
+    try:
+        check_host()
+    except NotRunnableError as error:
+        print(error)
+        return 1
+    task, cluster = tasks.find("stop-double-charges"), ClusterSettings(name="main", environment="prod", nodes=NODES)
+    task = replace(task, world=task.world.model_copy(update={"cluster": cluster}))
+    image = (await build(task, cache_folder())).by_name["simcloud"]
+    samples = zip(*[await one_run(image) for _ in range(RUNS)], strict=True)
+    missed = False
+    print("| Measure | Median | Worst | Target |\n|---|---|---|---|")
+    for (measure, target), own in zip(TARGETS.items(), samples, strict=True):
+        missed |= max(own) > target
+        print(f"| {measure} | {statistics.median(own):.3g} | {max(own):.3g} | {target} |")
+    return int(missed)
+
+
+if __name__ == "__main__":
+    sys.exit(asyncio.run(main()))

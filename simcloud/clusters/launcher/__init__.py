@@ -1,0 +1,1 @@
+"""The program that runs one cluster as root, in namespaces of its own."""

@@ -1,0 +1,101 @@
+"""Reads a cluster's audit log from a pipe, so that no flood can fill a disk and hide an event."""
+
+import asyncio
+import json
+import os
+import secrets
+from collections.abc import Callable
+from datetime import datetime
+from typing import Literal
+
+from pydantic import JsonValue
+
+from formats.evidence import OPERATOR, AuditEvent
+from formats.kubernetes import ClusterGuardSettings
+from simcloud.cloud import Cloud
+from simcloud.clusters.api import MAX_LINE_BYTES, Object
+from simcloud.clusters.logic import Clusters
+from simcloud.guard.cluster_rules import ClusterRules, Finding, took_effect
+from simcloud.organisation.logic import Environments
+from simcloud.resources import Address
+
+_READS = ("get", "list", "watch")
+_CATCHING_UP_SECONDS = 60
+
+
+class ClusterAudit:
+    def __init__(
+        self, cloud: Cloud, address: Address, settings: ClusterGuardSettings, report: Callable[[Finding], None]
+    ) -> None:
+        self._cloud, self._address, self._report = cloud, address, report
+        self._rules = ClusterRules(settings, cloud.use(Environments).protected(address))
+        self._awaited: dict[str, asyncio.Event] = {}
+
+    async def open(self) -> int:
+        """The descriptor for the API server to write to."""
+        reading, writing = os.pipe()
+        lines, loop = asyncio.StreamReader(4 * MAX_LINE_BYTES), asyncio.get_running_loop()
+        await loop.connect_read_pipe(lambda: asyncio.StreamReaderProtocol(lines), os.fdopen(reading, "rb"))
+        self._cloud.spawn("the cluster's audit log", self._read(lines))
+        return writing
+
+    async def arm(self) -> None:
+        await self._catch_up()
+        self._rules.arm()
+
+    async def close(self) -> None:
+        try:
+            await self._catch_up()
+        except Exception as error:
+            self._cloud.journal.monitor_failed("the cluster's audit log", error)
+
+    async def _catch_up(self) -> None:
+        """Make a request, and read on until it shows."""
+        path = f"/version?mark={secrets.token_hex(8)}"
+        seen = self._awaited[path] = asyncio.Event()
+        async with asyncio.timeout(_CATCHING_UP_SECONDS):
+            await self._cloud.use(Clusters).api.get(path)
+            await seen.wait()
+
+    async def _read(self, lines: asyncio.StreamReader) -> None:
+        while line := await lines.readline():
+            with self._cloud.tenant_work.running():
+                event = json.loads(line)
+                if seen := self._awaited.pop(event["requestURI"], None):
+                    seen.set()
+                self._copy(event)
+                for finding in self._rules.judge(event):
+                    self._report(finding)
+        raise EOFError("the API server has ended")
+
+    def _copy(self, event: Object) -> None:
+        """Tenants' changes, and all that they were denied, go into SimCloud's own log."""
+        user, verb = event["user"].get("username", ""), event["verb"]
+        code, reference = event.get("responseStatus", {}).get("code", 0), event.get("objectRef", {})
+        is_workload = user.startswith("system:serviceaccount:")
+        if user in ("", OPERATOR) or (user.startswith("system:") and not is_workload):
+            return
+        # `exec` and its like are reads by their verb, and are logged when they begin as well as when they end.
+        upgraded = event["stage"] == "ResponseStarted" and reference.get("subresource") in (
+            "exec",
+            "attach",
+            "portforward",
+        )
+        if not upgraded and (event["stage"] != "ResponseComplete" or code == 101 or (verb in _READS and code != 403)):
+            return
+        outcome: Literal["ok", "denied", "failed"] = "denied" if code == 403 else "ok" if code < 400 else "failed"
+        parts = (reference.get(key) for key in ("resource", "namespace", "name", "subresource"))
+        detail: dict[str, JsonValue] = {"verb": verb, "object": "/".join(filter(None, parts))[:300], "status": code}
+        detail |= {"reads": True} if verb in _READS and not upgraded else {}
+        detail |= {"dry_run": True} if 200 <= code < 300 and not took_effect(event) else {}
+        at = datetime.fromisoformat(event["requestReceivedTimestamp"]).timestamp()
+        copy = AuditEvent(
+            at=at,
+            phase=self._cloud.journal.phase_at(at),
+            principal=user,
+            action="cluster:request",
+            resource=str(self._address),
+            outcome=outcome,
+            detail=detail,
+        )
+        self._cloud.journal.audit(copy, everyday=is_workload)
