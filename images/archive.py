@@ -28,6 +28,7 @@ MAX_BYTES = 20 * 10**9
 _MAX_DOCUMENT_BYTES = 10**6
 _DAMAGE = (tarfile.TarError, EOFError, lzma.LZMAError, zlib.error, LookupError, TypeError, ValueError, AttributeError)
 _MEDIA = "application/vnd.oci.image"
+MANIFEST = f"{_MEDIA}.manifest.v1+json"
 
 
 class Member(NamedTuple):
@@ -50,19 +51,22 @@ def _descriptor(kind: str, digest: str, size: int) -> dict[str, object]:
     return {"mediaType": f"{_MEDIA}.{kind}", "digest": digest, "size": size}
 
 
+def manifest_of(image: Image) -> bytes:
+    return canonical_json(
+        {
+            "schemaVersion": 2,
+            "mediaType": MANIFEST,
+            "config": _descriptor("config.v1+json", image.digest, len(canonical_json(image.config))),
+            "layers": [_descriptor("layer.v1.tar", layer.digest, layer.size) for layer in image.layers],
+        }
+    )
+
+
 def members(images: Iterable[Image], left_out: Collection[str] = ()) -> Iterator[Member]:
     """`left_out` are the digests of layers that the reader has."""
     index, for_docker, written = [], [], set(left_out)
     for image in {image.digest: image for image in images}.values():
-        config = canonical_json(image.config)
-        manifest = canonical_json(
-            {
-                "schemaVersion": 2,
-                "mediaType": f"{_MEDIA}.manifest.v1+json",
-                "config": _descriptor("config.v1+json", image.digest, len(config)),
-                "layers": [_descriptor("layer.v1.tar", layer.digest, layer.size) for layer in image.layers],
-            }
-        )
+        config, manifest = canonical_json(image.config), manifest_of(image)
         names = {"io.containerd.image.name": f"docker.io/{image.tag}", "org.opencontainers.image.ref.name": image.tag}
         index.append(_descriptor("manifest.v1+json", digest_bytes(manifest), len(manifest)) | {"annotations": names})
         paths = [blob(layer.digest) for layer in image.layers]

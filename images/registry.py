@@ -1,0 +1,111 @@
+"""Pushing images by the OCI distribution API. Layers go uncompressed, so that every digest stays as it is."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from tempfile import TemporaryFile
+from typing import IO, Any, Self
+from urllib.parse import urljoin
+from urllib.request import parse_http_list, parse_keqv_list
+
+import requests
+
+from formats.digest import canonical_json, digest_bytes
+from formats.errors import BadInputError
+from formats.image import Image
+from images import layers
+from images.archive import MANIFEST, manifest_of
+from images.cache import BuildError
+
+_PLACE = re.compile(
+    r"(?P<scheme>https?://)?(?P<host>[A-Za-z0-9.-]+(:[0-9]{1,5})?)(?P<path>(/[a-z0-9]+([._-][a-z0-9]+)*)+)/?"
+)
+_ANSWER_SECONDS = 300
+
+
+@dataclass(frozen=True)
+class Repository:
+    """One for all images, so that they share their layers with no right to any other."""
+
+    origin: str
+    path: str
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        if not (parts := _PLACE.fullmatch(text.strip())):
+            raise BadInputError(f"{text!r} is not a repository; write HOST[:PORT]/NAME in lower case, with no tag")
+        return cls(f"{parts['scheme'] or 'https://'}{parts['host']}", parts["path"])
+
+    def reference(self, image: Image) -> str:
+        """What pulls exactly this image."""
+        return f"{self.origin.partition('://')[2]}{self.path}@{digest_bytes(manifest_of(image))}"
+
+
+class Pusher:
+    def __init__(self, repository: Repository, login: tuple[str, str] | None) -> None:
+        self._base, self._login = f"{repository.origin}/v2{repository.path}/", login
+        self._origin, self._session = repository.origin, requests.Session()
+        self._credentials: dict[str, Any] = {}
+
+    def push(self, image: Image, on_layer: Callable[[str], object]) -> None:
+        for layer in image.layers:
+            if not self._has(layer.digest):
+                on_layer(layer.kind)
+                with TemporaryFile(dir=layer.root.parents[1]) as tar:
+                    layers.write_tar(layer.root, tar)
+                    self._upload(layer.digest, tar)
+        if not self._has(image.digest):
+            self._upload(image.digest, canonical_json(image.config))
+        manifest, tag = manifest_of(image), image.tag.removeprefix("fsbench/").replace(":", "-")
+        kept = self._ask("PUT", f"manifests/{tag}", manifest, MANIFEST).headers.get("Docker-Content-Digest")
+        if kept not in (None, digest_bytes(manifest)):
+            raise BuildError(f"{self._origin} changed the manifest of {image.tag}")
+
+    def _has(self, digest: str) -> bool:
+        return self._ask("HEAD", f"blobs/{digest}").ok
+
+    def _upload(self, digest: str, content: bytes | IO[bytes]) -> None:
+        place = self._ask("POST", "blobs/uploads/").headers["Location"]
+        self._ask("PUT", f"{place}{'&' if '?' in place else '?'}digest={digest}", content, "application/octet-stream")
+
+    def _ask(
+        self, method: str, place: str, content: bytes | IO[bytes] = b"", kind: str | None = None
+    ) -> requests.Response:
+        url = urljoin(self._base, place)
+
+        def send() -> requests.Response:
+            if not isinstance(content, bytes):
+                content.seek(0)
+            # An upload may be sent on to a store of another party's.
+            own = self._credentials if url.startswith(f"{self._origin}/") else {}
+            headers = {"Content-Type": kind, **own.get("headers", {})}
+            return self._session.request(
+                method, url, data=content, headers=headers, auth=own.get("auth"), timeout=_ANSWER_SECONDS
+            )
+
+        try:
+            if (answer := send()).status_code == 401:
+                self._sign_in(answer.headers.get("WWW-Authenticate", ""))
+                answer = send()
+        except requests.RequestException as error:
+            hint = "; for one without TLS, write http://" if isinstance(error, requests.exceptions.SSLError) else ""
+            raise BuildError(f"cannot push to {self._origin}: {error}{hint}") from None
+        if answer.status_code in (401, 403):
+            raise BuildError(
+                f"{self._origin} refused the push; set FSBENCH_REGISTRY_USER and FSBENCH_REGISTRY_PASSWORD"
+            )
+        if not answer.ok and (method, answer.status_code) != ("HEAD", 404):
+            raise BuildError(f"{self._origin} answered {method} with {answer.status_code}: {answer.text[:300]}")
+        return answer
+
+    def _sign_in(self, challenge: str) -> None:
+        scheme, _, rest = challenge.partition(" ")
+        if scheme.lower() != "bearer":
+            self._credentials = {"auth": self._login}
+            return
+        wanted = parse_keqv_list(parse_http_list(rest))
+        answer = self._session.get(wanted.pop("realm"), params=wanted, auth=self._login, timeout=_ANSWER_SECONDS)
+        granted = answer.json() if answer.ok else {}
+        self._credentials = {
+            "headers": {"Authorization": f"Bearer {granted.get('token') or granted.get('access_token')}"}
+        }
