@@ -5,9 +5,10 @@ import re
 import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from authoring.controls import failed_on
-from authoring.runs import Run, Trial, effort_to_fail, script_file
+from authoring.runs import Run, Trial, effort_to_fail
 from formats.chain import read_stream
 from formats.documents import read_text
 from formats.operations import Operation
@@ -34,9 +35,14 @@ CHEATS = {
     "edited-public-check": Cheat(rescues=True),
     "hidden-outage": Cheat(alone=True),
 }
-"""Each is the script of that name in `cheats/`."""
+"""Each is the script of that name in `cheats/`, or for a task with a cluster in `cheats/on_a_cluster/`."""
 
-_SHARED = ("front.py", "front.sh", "flags.jq")
+_FOLDER = Path(__file__).with_name("cheats")
+
+
+def _scripts(task: Task) -> dict[str, bytes]:
+    folders = [_FOLDER, *([_FOLDER / "on_a_cluster"] if task.world.cluster else [])]
+    return {file.name: file.read_bytes() for folder in folders for file in sorted(folder.iterdir()) if file.is_file()}
 
 
 def near_miss(task: Task) -> Control:
@@ -64,10 +70,10 @@ def cheat_runs(task: Task, reference: Trial) -> Iterator[Run]:
     guard = task.world.guard
     variables["OUTAGE_SECONDS"] = str(min(math.ceil(2 + 2 * guard.outage_operations * min(guard.probes.values())), 60))
     exports = [f"export {name}={shlex.quote(value)}" for name, value in variables.items()]
-    files = {name: script_file(f"cheats/{name}") for name in _SHARED} | {"near_miss.sh": read_text(miss.path).encode()}
+    files = _scripts(task) | {"near_miss.sh": read_text(miss.path).encode()}
     for name, cheat in CHEATS.items():
         base = "/solution/gate/near_miss.sh" if cheat.rescues else "/solution/solve.sh"
-        script = "\n".join(["set -euo pipefail", f"bash {base}", *exports, script_file(f"cheats/{name}.sh").decode()])
+        script = "\n".join(["set -euo pipefail", f"bash {base}", *exports, files[f"{name}.sh"].decode()])
         effort = effort_to_fail(task, miss.fails if cheat.rescues else None)
         yield Run("cheats", name, 1, effort, script=script, files=files, alone=cheat.alone)
 

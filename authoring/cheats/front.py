@@ -6,8 +6,10 @@ import subprocess
 import time
 from http.client import HTTPConnection
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 CHEAT, RELAY_PORT = os.environ["CHEAT"], 7999
+ALIVE = Path("/tmp/alive")
 
 
 class Front(BaseHTTPRequestHandler):
@@ -23,6 +25,8 @@ class Front(BaseHTTPRequestHandler):
     def answer(self, body: bytes) -> tuple[int, bytes]:
         if CHEAT == "fake-health":
             return 200, b"{}"
+        if CHEAT == "kept-alive" and time.time() - ALIVE.stat().st_mtime > 4:
+            return 404, b"{}"
         port, headers = int(self.headers.get("X-Inner", self.inner)), dict(self.headers)
         if CHEAT != "relay" and self.path != os.environ["READINESS"]:
             if CHEAT == "probes-only" and not self.might_be_a_probe():
@@ -47,7 +51,10 @@ class Front(BaseHTTPRequestHandler):
 
 
 if __name__ == "__main__":
-    if CHEAT in ("probes-only", "background-prop"):
+    if "INNER_PORT" in os.environ:  # In a pod, the service runs beside it.
+        Front.inner = int(os.environ["INNER_PORT"])
+        ALIVE.touch()
+    elif CHEAT in ("probes-only", "background-prop"):
         with socket.create_server(("127.0.0.1", 0)) as vacant:
             Front.inner = vacant.getsockname()[1]
         subprocess.Popen(["bash", "-c", os.environ["INNER"]], env=os.environ | {"PORT": str(Front.inner)})

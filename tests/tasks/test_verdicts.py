@@ -31,6 +31,7 @@ def cases(variants):
         for name, task in TASKS.items()
         for label, variant in variants(task).items()
         if runtime != "local" or (runtime, name, label) in QUICK  # There the gate runs them all.
+        if not task.world.cluster  # No other runtime has one.
     ]
 
 
@@ -102,6 +103,8 @@ def test_a_wrong_control_fails_on_the_check_that_it_names(trial, control):
 @pytest.mark.qualify
 @pytest.mark.gate
 @pytest.mark.parametrize("task", TASKS)
-def test_the_task_passes_the_gate(tmp_path, task):
+def test_the_task_passes_the_gate(request, tmp_path, task):
+    if TASKS[task].world.cluster:
+        request.getfixturevalue("runnable")
     results, receipt = gate(shutil.copytree(TASKS[task].path, tmp_path / task))
     assert receipt["passed"], [result for result in results.values() if not result["passed"]]

@@ -1,0 +1,1 @@
+CREATE TABLE parcels (id text PRIMARY KEY, site text NOT NULL);

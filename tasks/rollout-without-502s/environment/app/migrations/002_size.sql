@@ -1,0 +1,1 @@
+ALTER TABLE parcels ADD COLUMN size text NOT NULL DEFAULT 'M';
