@@ -22,6 +22,7 @@ SIZES, REPETITIONS = (1000, 4000), 3
 TENANTS = {"many tenants": 100, "one tenant": 1}
 MOST_CPU_SECONDS = 3
 
+_STEADY_SECONDS = 0.5
 _SET_CHILD_SUBREAPER = 36
 
 
@@ -50,14 +51,20 @@ def _submitted(books: plain_matching.Books) -> tuple[object, float, float]:
     return plan, seconds, peak
 
 
+def _plain(books: plain_matching.Books) -> tuple[object, float]:
+    """Its plan, and its mean seconds. One short run can take twice as long as the next, on a core that is shared."""
+    began, runs = time.process_time(), 0
+    while (spent := time.process_time() - began) < _STEADY_SECONDS:
+        plan, runs = plain_matching.plan(books), runs + 1
+    return plan, spent / runs
+
+
 def main(seed: str) -> None:
     ctypes.CDLL(None).prctl(_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     pairs = []
     for repetition, size, (name, count) in itertools.product(range(REPETITIONS), SIZES, TENANTS.items()):
         books = made_up_books.books(random.Random(f"{seed}/{repetition}/{size}/{name}"), range(1, count + 1), size)
-        began = time.process_time()
-        due = plain_matching.plan(books)
-        plain_seconds = time.process_time() - began
+        due, plain_seconds = _plain(books)
         plan, seconds, peak = _submitted(books)
         figures = {"seconds": seconds, "reference_seconds": plain_seconds, "peak_mb": peak}
         pairs.append({"distribution": name, "size": size, "correct": plan == due, **figures})
