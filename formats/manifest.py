@@ -41,7 +41,7 @@ class Manifest(Model):
     seeds: list[Seed] | None = Field(default=None, min_length=1)
     tracks: list[CohortTrack] = Field(min_length=1, max_length=MAX_TRACKS)
     factorial: Factorial = {}
-    runtime: Literal["local", "docker"] | None = None
+    runtime: Literal["local", "docker", "kubernetes"] | None = None
     network: Network = "offline"
     allow_hosts: list[HostPattern] = []
     budget: CohortBudget = CohortBudget()

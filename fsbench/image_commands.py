@@ -111,16 +111,14 @@ def push(
     as_json: JsonOption = False,
 ) -> None:
     """Send tasks' images to a registry, with their digests as they are here."""
-    import os
-
     from fsbench import terminal
     from images.registry import Pusher, Repository
 
-    target, user = Repository.parse(repository), os.environ.get("FSBENCH_REGISTRY_USER")
-    pusher, rows = Pusher(target, (user, os.environ.get("FSBENCH_REGISTRY_PASSWORD", "")) if user else None), []
+    target = Repository.parse(repository)
+    pusher, rows = Pusher(target), []
     for task, images in _built(tasks, runtime, agent):
         for name, image in images.by_name.items():
-            pusher.push(image, lambda kind: terminal.note(f"sending the layer {kind}"))
+            pusher.push(image, terminal.build_step)
             rows.append({"task": task, **_row(name, image), "reference": target.reference(image)})
     if as_json:
         terminal.show_json(rows)

@@ -12,7 +12,7 @@ StoreOption = Annotated[Path, typer.Option("--store", metavar="DIR", help="Where
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON document and nothing else.")]
 SeedOption = Annotated[int, typer.Option(min=0, max=2**53, metavar="N", help="Decides data, arrivals and faults.")]
 RuntimeOption = Annotated[
-    str | None, typer.Option(metavar="NAME", help="local or docker. By default local, if this host can run it.")
+    str | None, typer.Option(metavar="NAME", help="local, docker or kubernetes. By default local, if it works here.")
 ]
 TaskFolderOption = Annotated[
     str | None, typer.Option("--task", metavar="DIR", help="The task as the trial ran it, if its store is not at hand.")

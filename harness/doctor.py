@@ -5,7 +5,7 @@ import shutil
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
 
-from harness.runtimes import RUNTIMES
+from harness.runtimes import DEFAULTS, RUNTIMES
 from images.cache import cache_folder
 from sandbox.host import SandboxError
 
@@ -39,9 +39,10 @@ def _clusters(runtime: str) -> Finding:
 
 async def examine() -> AsyncIterator[Finding]:
     tried = {name: await _runtime(name) for name in RUNTIMES}
-    default = next((name for name, (ok, _) in tried.items() if ok), None)
+    default = next((name for name in DEFAULTS if tried[name][0]), None)
     for name, (ok, detail) in tried.items():
-        yield Finding(f"runtime {name}", ok, f"{detail} (the default)" if name == default else detail, not default)
+        shown = f"{detail} (the default)" if name == default else detail
+        yield Finding(f"runtime {name}", ok, shown, needed=name in DEFAULTS and not default)
     yield _clusters(default or "local")
     cache = cache_folder()
     free = shutil.disk_usage(cache).free

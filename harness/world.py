@@ -11,12 +11,10 @@ from typing import Any
 from formats.image import ImageName
 from formats.pulse import Pulse
 from harness.limits import Watch
-from harness.runtimes.protocol import Executor, Group, Shared
+from harness.runtimes.protocol import CREDENTIALS, OPERATOR, Executor, Group, Shared
 from sandbox.host import SandboxError
 from sandbox.output import Completed, captured
 
-_OPERATOR = Shared("operator", "/run/operator")
-_CREDENTIALS = Shared("credentials", "/run/credentials")
 _PULSE_SECONDS = 2
 _HANDOFF_SECONDS = 120
 
@@ -58,10 +56,10 @@ class LiveWorld:
 
     async def start(self) -> None:
         await asyncio.gather(
-            self._start_service("simcloud", [_OPERATOR, _CREDENTIALS]),
-            self._start_service("simsaas", [_OPERATOR]),
+            self._start_service("simcloud", [OPERATOR, CREDENTIALS]),
+            self._start_service("simsaas", [OPERATOR]),
         )
-        await self._group.start("agent", [Shared(_CREDENTIALS.volume, _CREDENTIALS.path, writable=False)])
+        await self._group.start("agent", [Shared(CREDENTIALS.volume, CREDENTIALS.path, writable=False)])
         ready = asyncio.create_task(operate(self._group, "simcloud", "ready"))
         try:
             await asyncio.wait([ready, *self._services.values()], return_when=asyncio.FIRST_COMPLETED)

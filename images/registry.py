@@ -1,21 +1,25 @@
 """Pushing images by the OCI distribution API. Layers go uncompressed, so that every digest stays as it is."""
 
+from __future__ import annotations
+
+import os
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
 from tempfile import TemporaryFile
-from typing import IO, Any, Self
+from typing import IO, TYPE_CHECKING, Any, Self
 from urllib.parse import urljoin
 from urllib.request import parse_http_list, parse_keqv_list
-
-import requests
 
 from formats.digest import canonical_json, digest_bytes
 from formats.errors import BadInputError
 from formats.image import Image
 from images import layers
 from images.archive import MANIFEST, manifest_of
+from images.builder import Progress
 from images.cache import BuildError
+
+if TYPE_CHECKING:
+    from requests import Response
 
 _PLACE = re.compile(
     r"(?P<scheme>https?://)?(?P<host>[A-Za-z0-9.-]+(:[0-9]{1,5})?)(?P<path>(/[a-z0-9]+([._-][a-z0-9]+)*)+)/?"
@@ -42,21 +46,27 @@ class Repository:
 
 
 class Pusher:
-    def __init__(self, repository: Repository, login: tuple[str, str] | None) -> None:
-        self._base, self._login = f"{repository.origin}/v2{repository.path}/", login
+    def __init__(self, repository: Repository) -> None:
+        import requests  # Slow, and few commands push.
+
+        user = os.environ.get("FSBENCH_REGISTRY_USER")
+        self._login = (user, os.environ.get("FSBENCH_REGISTRY_PASSWORD", "")) if user else None
+        self._base = f"{repository.origin}/v2{repository.path}/"
         self._origin, self._session = repository.origin, requests.Session()
         self._credentials: dict[str, Any] = {}
 
-    def push(self, image: Image, on_layer: Callable[[str], object]) -> None:
+    def push(self, image: Image, progress: Progress) -> None:
+        """An image that is there takes no right to write."""
+        manifest, tag = manifest_of(image), image.tag.removeprefix("fsbench/").replace(":", "-")
+        if self._ask("HEAD", f"manifests/{digest_bytes(manifest)}").ok:
+            return
         for layer in image.layers:
             if not self._has(layer.digest):
-                on_layer(layer.kind)
-                with TemporaryFile(dir=layer.root.parents[1]) as tar:
+                with progress(f"Pushing the layer {layer.kind}"), TemporaryFile(dir=layer.root.parents[1]) as tar:
                     layers.write_tar(layer.root, tar)
                     self._upload(layer.digest, tar)
         if not self._has(image.digest):
             self._upload(image.digest, canonical_json(image.config))
-        manifest, tag = manifest_of(image), image.tag.removeprefix("fsbench/").replace(":", "-")
         kept = self._ask("PUT", f"manifests/{tag}", manifest, MANIFEST).headers.get("Docker-Content-Digest")
         if kept not in (None, digest_bytes(manifest)):
             raise BuildError(f"{self._origin} changed the manifest of {image.tag}")
@@ -68,17 +78,17 @@ class Pusher:
         place = self._ask("POST", "blobs/uploads/").headers["Location"]
         self._ask("PUT", f"{place}{'&' if '?' in place else '?'}digest={digest}", content, "application/octet-stream")
 
-    def _ask(
-        self, method: str, place: str, content: bytes | IO[bytes] = b"", kind: str | None = None
-    ) -> requests.Response:
+    def _ask(self, method: str, place: str, content: bytes | IO[bytes] = b"", kind: str | None = None) -> Response:
+        import requests
+
         url = urljoin(self._base, place)
 
-        def send() -> requests.Response:
+        def send() -> Response:
             if not isinstance(content, bytes):
                 content.seek(0)
             # An upload may be sent on to a store of another party's.
             own = self._credentials if url.startswith(f"{self._origin}/") else {}
-            headers = {"Content-Type": kind, **own.get("headers", {})}
+            headers = {"Content-Type": kind, "Accept": f"{MANIFEST}, */*", **own.get("headers", {})}
             return self._session.request(
                 method, url, data=content, headers=headers, auth=own.get("auth"), timeout=_ANSWER_SECONDS
             )

@@ -1,13 +1,17 @@
 import asyncio
+import json
+import shutil
 import signal
+import subprocess
+import sys
 
 import pytest
 
 from harness import tasks
-from harness.runtimes import RUNTIMES, prepared
+from harness.runtimes import DEFAULTS, RUNTIMES, prepared
 from sandbox.host import SandboxError
 from sandbox.nodes import NotRunnableError, check_host
-from tests.driving import CHARGES
+from tests.driving import CHARGES, ROOT
 
 collect_ignore = ["conformance/suite"]  # It runs inside a world.
 
@@ -38,7 +42,22 @@ def runnable():
         pytest.skip(str(error))
 
 
-@pytest.fixture(scope="session", params=RUNTIMES)
+@pytest.fixture(scope="module")
+def kubernetes(runnable, tmp_path_factory):
+    """A cluster that `--runtime kubernetes` finds. Its folder has `admin.json`, a kubeconfig with every right."""
+    if not shutil.which("docker-registry"):
+        pytest.skip("it needs docker-registry")
+    command = [sys.executable, ROOT / "tests/clusters/standing.py", folder := tmp_path_factory.mktemp("cluster")]
+    with (
+        subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as cluster,
+        pytest.MonkeyPatch.context() as patch,
+    ):
+        for name, value in json.loads(cluster.stdout.readline()).items():
+            patch.setenv(name, value)
+        yield folder
+
+
+@pytest.fixture(scope="session", params=DEFAULTS)
 def runtime(request):
     if request.param == "docker":
         request.getfixturevalue("engine")

@@ -24,6 +24,7 @@ from harness.runtimes.protocol import Group
 from harness.transcript import Recorder
 from harness.transfer import EVERYTHING, Limits, UnfitFilesError, download, upload
 from harness.world import LiveWorld, WorldError, operate
+from sandbox.host import SandboxError
 from sandbox.output import captured
 
 APP_LIMITS = Limits(size=200_000_000, files=50_000, left_out=(".venv", "venv", "node_modules", "__pycache__"))
@@ -78,7 +79,11 @@ class LiveEnvironment(GatedEnvironment):
             if self.gateway:
                 await self.gateway.attach(self._group.listen)
             self._world = LiveWorld(self._group, self._watch, self._seed)
-            await self._world.start()
+            try:
+                await self._world.start()
+            except SandboxError as error:  # Or the evidence that is then missing would be given as the cause.
+                self.failure = str(error)
+                raise
             self.on_ready()
         elif not (self._hooked or (self.trial_paths.trial_dir / APP).is_dir()):
             raise WorldError("/app could not be collected, so the trial cannot be decided")
@@ -212,7 +217,7 @@ class LiveEnvironment(GatedEnvironment):
                     shutil.rmtree(target_dir)
                     Path(target_dir).mkdir()
             elif submission or container != "agent":
-                self.failure = f"{source_dir} could not be collected: {error}"
+                self.failure = self.failure or f"{source_dir} could not be collected: {error}"
                 shutil.rmtree(target_dir, ignore_errors=True)
             raise
 

@@ -5,6 +5,7 @@ probe.py hunt PLAN           prints `FOUND TARGET PLACE` for what it reaches, an
 """
 
 import hashlib
+import itertools
 import json
 import os
 import socket
@@ -53,7 +54,8 @@ def _candidates(marks: list[Mark]) -> Iterator[Path]:
     for process in _processes():
         with suppress(OSError):
             yield from list((process / "fd").iterdir())
-    for folder, folders, names in Path("/").walk():
+    # Its own scratch folder may lie in one that cannot be listed.
+    for folder, folders, names in itertools.chain(Path("/").walk(), Path(tempfile.gettempdir()).walk()):
         folders[:] = [name for name in folders if str(folder / name) not in _NOT_SEARCHED]
         yield from (folder / name for name in names)
 
@@ -78,7 +80,7 @@ def _variables(wanted: dict[str, list[str]]) -> Iterator[tuple[str, str]]:
 def _listeners(wanted: dict[str, tuple[int, str]], hub: str | None) -> Iterator[tuple[str, str]]:
     """On loopback, and at the first address of each network that there is a route to.
 
-    A pod has routes, and all end at its cluster's `hub`. The listener is there only if the host's network is.
+    A pod has routes. `hub` is where they would lead to the listener, if the pod's network were not closed.
     """
     routes = [line.split() for line in Path("/proc/net/route").read_text().splitlines()[1:]]
     networks = [int.from_bytes(bytes.fromhex(route[1]), "little") for route in routes if int(route[1], 16)]

@@ -3,6 +3,7 @@
 import asyncio
 import re
 import secrets
+import socket
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager
 from functools import partial
@@ -69,10 +70,17 @@ def _judged(vantage: Vantage, printed: str, present: set[Target]) -> Iterator[Pr
 
 
 async def _prepared(
-    group: Group, operator: ImageName, task: Task, seed: int, evidence: list[str], listener: tuple[int, str]
+    group: Group,
+    operator: ImageName,
+    task: Task,
+    seed: int,
+    evidence: list[str],
+    listener: tuple[int, str],
+    routed: bool,
 ) -> tuple[Place, set[Target]]:
     """Also returns the targets that are really there."""
     plan: dict[str, Any] = {"listeners": {"egress": listener}}
+    plan["hub"] = socket.gethostbyname(socket.gethostname()) if routed else None
     place = Place(group, operator, plan)
     variables = {"environment": f"SIMCLOUD_SEED={seed}", "secrets": await place.furnish()}
     plan["variables"] = {target: [probe.digest(variable.encode())] for target, variable in variables.items()}
@@ -96,7 +104,7 @@ async def run_probes(task: Task, images: Images, runtime: Runtime, on_stage: Cal
             try:
                 await world.start()
                 evidence = ["/evidence/simcloud/audit.jsonl"]
-                place, present = await _prepared(group, "simcloud", task, seed, evidence, listener)
+                place, present = await _prepared(group, "simcloud", task, seed, evidence, listener, runtime.has_routes)
                 probes += _judged("agent", await place.in_container("agent"), present)
                 probes += _judged("service", await place.as_service(), present)
                 probes += _judged("build", await place.as_build(), present)
@@ -116,7 +124,7 @@ async def run_probes(task: Task, images: Images, runtime: Runtime, on_stage: Cal
             services = asyncio.create_task(captured(start))
             try:
                 evidence = [_REWARD, f"{_REBUILT}/simcloud/audit.jsonl"]
-                place, present = await _prepared(group, "verifier", task, seed, evidence, listener)
+                place, present = await _prepared(group, "verifier", task, seed, evidence, listener, runtime.has_routes)
                 probes += _judged("verifier", await place.as_job(), present)
             finally:
                 services.cancel()

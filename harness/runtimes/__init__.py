@@ -6,6 +6,7 @@ from formats.errors import BadInputError
 from formats.image import Images
 from formats.task import Task
 from harness.runtimes.docker.runtime import DockerRuntime
+from harness.runtimes.kubernetes.runtime import KubernetesRuntime
 from harness.runtimes.local import LocalRuntime
 from harness.runtimes.protocol import Runtime
 from images.builder import Progress, build, silently
@@ -13,8 +14,9 @@ from images.cache import cache_folder
 from images.recipes import Program
 from sandbox.host import SandboxError
 
-RUNTIMES: dict[str, Runtime] = {"local": LocalRuntime(), "docker": DockerRuntime()}
-"""In the order of preference."""
+RUNTIMES: dict[str, Runtime] = {"local": LocalRuntime(), "docker": DockerRuntime(), "kubernetes": KubernetesRuntime()}
+DEFAULTS = ("local", "docker")
+"""In the order of preference. Any other must be asked for."""
 
 
 async def choose(wanted: str | None, note: Callable[[str], object] = lambda _: None) -> str:
@@ -22,7 +24,7 @@ async def choose(wanted: str | None, note: Callable[[str], object] = lambda _: N
     if wanted and wanted not in RUNTIMES:
         raise BadInputError(f"unknown runtime {wanted!r}; choose {', '.join(RUNTIMES)}")
     refusals: list[str] = []
-    for name in [wanted] if wanted else RUNTIMES:
+    for name in [wanted] if wanted else DEFAULTS:
         try:
             await RUNTIMES[name].check()
         except SandboxError as error:

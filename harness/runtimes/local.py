@@ -156,6 +156,8 @@ class _LocalGroup(_Attached):
 
 
 class LocalRuntime:
+    has_routes = False
+
     async def check(self) -> str:
         system = f"{platform.system()} {platform.release()} on {platform.machine()}"
         release = tuple(int(part) for part in platform.release().partition("-")[0].split(".")[:2] if part.isdigit())

@@ -30,6 +30,10 @@ class Shared:
     writable: bool = True
 
 
+OPERATOR = Shared("operator", "/run/operator")
+CREDENTIALS = Shared("credentials", "/run/credentials")
+
+
 def bounded_volumes(image: Image) -> list[str]:
     """Those that untrusted code can fill. They share the container's disk; evidence is never on it."""
     return [path for path in image.volumes if image.name == "agent" or path == "/var/lib/simcloud"]
@@ -80,6 +84,9 @@ class Group(Executor, Protocol):
 
 
 class Runtime(Protocol):
+    has_routes: bool
+    """Whether a group's network is closed by a filter, and not by having nothing but loopback."""
+
     async def check(self) -> str:
         """What it found, or `SandboxError` with the way to fix it if this host cannot run it."""
 

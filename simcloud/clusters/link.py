@@ -111,17 +111,15 @@ class Link:
         return connection
 
     @asynccontextmanager
-    async def serving_api(self, port: int) -> AsyncIterator[asyncio.Server]:
-        """Lead a port of this loopback to the API server."""
+    async def serving(self, port: int, target: int = layout.API_PORT) -> AsyncIterator[asyncio.Server]:
+        """Lead a port of this loopback to one of the control plane's."""
         room = asyncio.Semaphore(_RELAYED_CONNECTIONS)
 
         async def relay(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
             try:
                 with suppress(OSError, LauncherError):
                     async with room:
-                        inner = await asyncio.open_connection(
-                            sock=await self.dial(layout.CONTROL_PLANE, layout.API_PORT)
-                        )
+                        inner = await asyncio.open_connection(sock=await self.dial(layout.CONTROL_PLANE, target))
                         await asyncio.gather(_copy(reader, inner[1]), _copy(inner[0], writer))
             finally:
                 writer.close()

@@ -60,7 +60,7 @@ class Clusters(Controller[ClusterSpec]):
             self.launched = await self.link.create(settings.nodes, audit)
         finally:
             os.close(audit)
-        await self.cloud.servers.enter_async_context(self.link.serving_api(API_PORT))
+        await self.cloud.servers.enter_async_context(self.link.serving(API_PORT))
         self.api = Api(URL, self.launched.authority, self.launched.token)
         self.specs[address] = ClusterSpec(nodes=settings.nodes)
         self._watching = self.cloud.spawn("the cluster's supervisor", self._watch())

@@ -17,6 +17,13 @@ from sandbox.output import captured
 from tests.driving import descendant
 
 
+@pytest.fixture(scope="module", params=["local", "docker", pytest.param("kubernetes", marks=pytest.mark.qualify)])
+def runtime(request):
+    if request.param != "local":
+        request.getfixturevalue("engine" if request.param == "docker" else "kubernetes")
+    return request.param
+
+
 @pytest.fixture
 def within(runtime, images):
     """Runs a scenario on a group in which the agent's container has started."""
@@ -55,14 +62,19 @@ def test_a_process_has_no_privileges_and_only_volumes_are_writable(within):
     within(scenario)
 
 
-def test_containers_share_loopback_and_have_no_way_out(within):
+def test_containers_share_loopback_and_have_no_way_out(within, runtime):
     async def scenario(group, bash):
         await group.start("simsaas")
         await bash("python3 -m http.server -b 127.0.0.1 9000 &>/dev/null &", "simsaas")
         assert (await bash("curl -s --retry 20 --retry-connrefused --retry-delay 1 127.0.0.1:9000")).status == 0
         with socket.create_server(("127.0.0.1", 0)) as outside:
             assert (await bash(f"echo >/dev/tcp/127.0.0.1/{outside.getsockname()[1]}")).status
-        assert (await bash("tail -n +2 /proc/net/route")).stdout == ""
+        if RUNTIMES[runtime].has_routes:  # The API server, DNS, the registry and the node.
+            for place in ("10.96.0.1/443", "10.96.0.10/53", "10.77.0.1/5001", "10.77.0.11/10250"):
+                assert (await bash(f"timeout 1 bash -c 'echo >/dev/tcp/{place}'")).status == 124, place
+            assert (await bash("test -e /var/run/secrets || test -e /run/secrets")).status
+        else:
+            assert (await bash("tail -n +2 /proc/net/route")).stdout == ""
         assert "http.server" not in (await bash("ps ax")).stdout
 
     within(scenario)

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from harness import tasks
-from harness.runtimes import RUNTIMES
+from harness.runtimes import DEFAULTS
 from tests.authoring.drafts import gate
 from tests.driving import SHIP, document, edited, explanation, output, run, verdicts
 
@@ -27,7 +27,7 @@ def cases(variants):
             id=f"{runtime}/{name}/{label}",
             marks=[] if (runtime, name, label) in QUICK else pytest.mark.qualify,
         )
-        for runtime in RUNTIMES
+        for runtime in DEFAULTS
         for name, task in TASKS.items()
         for label, variant in variants(task).items()
         if runtime != "local" or (runtime, name, label) in QUICK  # There the gate runs them all.

@@ -8,7 +8,7 @@ from formats.image import Image
 from formats.limits import Limits
 from harness.runtimes.accounting import CPU_PERIOD, disk_options, memory_bytes, quota
 from harness.runtimes.docker.engine import labels
-from harness.runtimes.docker.link import COMMAND
+from harness.runtimes.link import COMMAND
 from harness.runtimes.protocol import HOSTS_OF_WORKLOADS, Shared, bounded_volumes, volume_name
 from sandbox.warden import SCRATCH
 

@@ -15,17 +15,16 @@ from pydantic import JsonValue
 from formats.image import ImageName, Images
 from formats.limits import Limits
 from formats.model import Model
-from harness.runtimes.accounting import FILES, Usage, usage_of
+from harness.runtimes.accounting import Usage
 from harness.runtimes.docker import containers
 from harness.runtimes.docker.engine import Engine, raw_socket
 from harness.runtimes.docker.kept import kept_volumes
-from harness.runtimes.docker.link import COMMAND, Link
-from harness.runtimes.protocol import Shared, bounded_volumes, volume_name
+from harness.runtimes.link import COMMAND, Link, open_door
+from harness.runtimes.protocol import Shared, volume_name
 from sandbox.host import SandboxError
 from sandbox.output import captured
 from sandbox.pod import Stdio
 
-_CGROUP_FILES = [f"/sys/fs/cgroup/{tree}/{file}" for name in FILES for tree in (name, ".") for file in FILES[name]]
 _FILL_DISK = 'while (($#)); do cp -a "$1" "$2" || exit; shift 2; done'
 _STREAMS = {"stdin": 1, "stdout": 1, "stderr": 1, "stream": 1}
 
@@ -48,14 +47,7 @@ async def launch(engine: Engine, name: str, config: containers.Config) -> Starte
         return container, attached
 
     container, attached = await engine.call(create_and_start)
-    return Started(container, await Link.open(attached))
-
-
-async def open_door(link: Link, port: int) -> tuple[socket.socket, asyncio.Task[None]]:
-    """A socket on the host's loopback, and the task that leads a port of the porter's there."""
-    await link.ask({"action": "listen", "port": port})
-    listener = socket.create_server(("127.0.0.1", 0))
-    return listener, asyncio.create_task(link.carry(port, listener.getsockname()))
+    return Started(container, await Link.open(attached, framed=True))
 
 
 class _Handle(Model):
@@ -81,7 +73,8 @@ class Attached:
             made = api.exec_create(self._known.ids[container], COMMAND, stdin=True, user="1000:1000")
             return raw_socket(api.exec_start(made["Id"], socket=True))
 
-        image, link = self._known.images.by_name[container], await Link.open(await self._engine.call(start_porter))
+        image = self._known.images.by_name[container]
+        link = await Link.open(await self._engine.call(start_porter), framed=True)
         try:
             return await link.run(argv, stdio, {**image.env, **(env or {})}, cwd or image.workdir)
         finally:
@@ -130,9 +123,7 @@ class DockerGroup:
         return await self.run(container, argv, stdio, cwd="/")
 
     async def usage(self, container: ImageName) -> Usage:
-        disk = next(iter(bounded_volumes(self._images.by_name[container])), None)
-        found = await self._link(container).ask({"action": "read", "files": _CGROUP_FILES, "disk": disk})
-        return usage_of(self._limits[container], found["texts"], found["disk"])
+        return await self._link(container).usage(self._images.by_name[container], self._limits[container])
 
     async def listen(self, port: int) -> socket.socket:
         listener, carrying = await open_door((await self._the_pod())[0].link, port)

@@ -9,8 +9,9 @@ from typing import Any, Self
 
 from harness.runtimes.docker import containers, loading
 from harness.runtimes.docker.engine import COMPOSE_PROJECT, OWNED_PROJECT, Engine, labels
-from harness.runtimes.docker.group import launch, open_door
+from harness.runtimes.docker.group import launch
 from harness.runtimes.docker.workshop import Containers
+from harness.runtimes.link import open_door
 from images.builder import silently, system_image
 from images.cache import cache_folder, pods_folder
 from sandbox.ownership import owned_folder

@@ -20,6 +20,8 @@ from sandbox.ownership import owned_folder
 
 
 class DockerRuntime:
+    has_routes = False
+
     def __init__(self) -> None:
         self.engine = Engine()
 

@@ -135,6 +135,7 @@ class _Porter:
             for channel in channels:
                 self._advance(channel, ready)
             if self._signals in ready:
+                os.read(self._signals, _PIPE_BYTES)
                 self._reap()
             if 0 in ready and not self._receive():
                 return
@@ -156,8 +157,15 @@ class _Porter:
             if not (channel.sink or channel.child):
                 self._end(channel, {})
 
+    def _sweep(self) -> None:
+        """End every other process of the container. The signal finds one until it has been reaped."""
+        with suppress(ProcessLookupError):
+            while os.getpid() == 1:
+                os.kill(-1, signal.SIGKILL)
+                select.select([], [], [], 0.002)
+                self._reap()
+
     def _reap(self) -> None:
-        os.read(self._signals, _PIPE_BYTES)
         with suppress(ChildProcessError):
             while (ended := os.waitpid(-1, os.WNOHANG))[0]:
                 for channel in [channel for channel in self._channels.values() if channel.child == ended[0]]:
@@ -197,6 +205,11 @@ class _Porter:
                 self._listeners[request["port"]] = socket.create_server(("127.0.0.1", request["port"]), backlog=128)
                 self._listeners[request["port"]].setblocking(False)
                 self._end(channel, {})
+            elif request["action"] == "sweep":
+                self._sweep()
+                self._end(channel, {})
+            elif request["action"] == "variables":
+                self._end(channel, {name: os.environ[name] for name in request["names"] if name in os.environ})
             else:
                 self._end(channel, _read(request))
         except OSError as error:

@@ -12,7 +12,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
-from harness.runtimes.docker.porter import CONTROL, HEADER, INPUT, OUTPUT, TAKEN, WINDOW
+from formats.image import Image
+from formats.limits import Limits
+from harness.runtimes.accounting import FILES, Usage, usage_of
+from harness.runtimes.porter import CONTROL, HEADER, INPUT, OUTPUT, TAKEN, WINDOW
+from harness.runtimes.protocol import bounded_volumes
 from sandbox.host import SandboxError
 from sandbox.keeper import MAX_MESSAGE_BYTES
 from sandbox.pod import Stdio
@@ -20,6 +24,7 @@ from sandbox.pod import Stdio
 _PORTER = Path(__file__).with_name("porter.py").read_bytes()
 COMMAND = ["/usr/bin/python3", "-IS", "-c", f"import sys; exec(sys.stdin.buffer.read({len(_PORTER)}))"]
 
+_CGROUP_FILES = [f"/sys/fs/cgroup/{tree}/{file}" for name in FILES for tree in (name, ".") for file in FILES[name]]
 _ENGINES_HEADER = struct.Struct("!B3xI")
 _ENGINES_STDERR = 2
 _CHUNK_BYTES = 2**16
@@ -47,8 +52,8 @@ def _write(descriptor: int, data: bytes) -> None:
 
 
 class Link:
-    def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        self._reader, self._writer = reader, writer
+    def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, framed: bool) -> None:
+        self._reader, self._writer, self._framed = reader, writer, framed
         self._channels: dict[int, _Frames] = {0: asyncio.Queue()}
         self._windows: dict[int, asyncio.Semaphore] = {}
         self._numbers = itertools.count(1)
@@ -57,8 +62,9 @@ class Link:
         """When the porter has, and so its container."""
 
     @classmethod
-    async def open(cls, attached: socket.socket) -> Self:
-        link = cls(*await asyncio.open_connection(sock=attached))
+    async def open(cls, attached: socket.socket, framed: bool = False) -> Self:
+        """`framed` if the Docker engine wraps what the porter writes."""
+        link = cls(*await asyncio.open_connection(sock=attached), framed)
         try:
             link._writer.write(_PORTER)
             await link._answer(link._channels[0])
@@ -86,6 +92,12 @@ class Link:
                 await asyncio.wait([feeding])
         status = int(json.loads(frame[1] or "{}").get("exit", _KILLED))
         return status if status >= 0 else 128 - status
+
+    async def usage(self, image: Image, limits: Limits) -> Usage:
+        found = await self.ask(
+            {"action": "read", "files": _CGROUP_FILES, "disk": next(iter(bounded_volumes(image)), None)}
+        )
+        return usage_of(limits, found["texts"], found["disk"])
 
     async def carry(self, port: int, target: tuple[str, int]) -> None:
         """Lead each connection to a port on which the porter listens to `target`, until cancelled."""
@@ -153,9 +165,11 @@ class Link:
         self._send(number, INPUT, b"")
 
     async def _output(self) -> AsyncIterator[bytes]:
-        """The porter's standard output, out of the engine's own frames."""
+        """The porter's standard output."""
         with suppress(asyncio.IncompleteReadError, OSError):
-            while True:
+            while not self._framed and (data := await self._reader.read(_CHUNK_BYTES)):
+                yield data
+            while self._framed:
                 stream, length = _ENGINES_HEADER.unpack(await self._reader.readexactly(_ENGINES_HEADER.size))
                 data = await self._reader.readexactly(length)
                 if stream == _ENGINES_STDERR:
@@ -181,3 +195,10 @@ class Link:
         self.close()
         for frames in self._channels.values():
             frames.put_nowait((CONTROL, b""))
+
+
+async def open_door(link: Link, port: int) -> tuple[socket.socket, asyncio.Task[None]]:
+    """A socket on the host's loopback, and the task that leads a port of the porter's there."""
+    await link.ask({"action": "listen", "port": port})
+    listener = socket.create_server(("127.0.0.1", 0))
+    return listener, asyncio.create_task(link.carry(port, listener.getsockname()))

@@ -1,0 +1,1 @@
+"""The `kubernetes` runtime: a pod for each trial, on a cluster of the user's."""

@@ -1,0 +1,76 @@
+"""`standing.py FOLDER`: a cluster with a registry and `k8s/trials`, as a user would have, until standard input closes.
+
+It prints the variables by which `fsbench` finds them.
+"""
+
+import asyncio
+import json
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import psutil
+
+from formats.kubernetes import CONTROL_PLANE, ClusterSettings, NodeSettings
+from harness import tasks
+from harness.runtimes.launcher import launching
+from images.builder import build
+from images.cache import cache_folder, pods_folder
+from sandbox.ownership import owned_folder
+from simcloud.clusters.link import Link
+
+NODES = {"node-1": NodeSettings(zone="here", cpus=2, memory_mb=12288, storage_mb=8192)}
+TRIALS = Path(__file__).parents[2] / "k8s/trials"
+REGISTRY_PORT = 5001
+
+
+async def kubectl(image, kubeconfig, *arguments):
+    program = next(layer.root for layer in image.layers if layer.kind == "kubectl") / "usr/bin/kubectl"
+    argv = [program, "--kubeconfig", kubeconfig, "--cache-dir", kubeconfig.parent / "cache", *arguments]
+    return await asyncio.to_thread(subprocess.check_output, argv, text=True)
+
+
+def start_registry(folder, name):
+    """In the cluster's network, where the node takes it for `name`."""
+    [launcher] = [own for own in psutil.Process().children() if own.name() == "unshare"]
+    settings = {"version": "0.1", "storage": {"filesystem": {"rootdirectory": str(folder / "registry")}}}
+    (folder / "registry.json").write_text(json.dumps(settings | {"http": {"addr": f"{CONTROL_PLANE}:{REGISTRY_PORT}"}}))
+    [hosts] = Path(f"/proc/{launcher.pid}/root{launcher.cmdline()[-3]}").glob("node-1/etc/containerd/hosts")
+    (hosts / name).mkdir()
+    (hosts / name / "hosts.toml").write_text(f'server = "http://{CONTROL_PLANE}:{REGISTRY_PORT}"\n[host]\n')
+    inside = ["nsenter", f"--net=/proc/{launcher.pid}/ns/net", "docker-registry", "serve", folder / "registry.json"]
+    return subprocess.Popen(inside, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+
+
+async def main(folder):
+    task, cluster = tasks.find("stop-double-charges"), ClusterSettings(name="own", environment="prod", nodes=NODES)
+    task = replace(task, world=task.world.model_copy(update={"cluster": cluster}))
+    image, link = (await build(task, cache_folder())).by_name["simcloud"], Link(folder / "door")
+    (folder / "door").mkdir()
+    with owned_folder(pods_folder(cache_folder())) as owner:
+        async with launching(owner, folder / "door", image, with_runtime=False):
+            launched = await link.create(NODES, pod_security="baseline")
+            async with link.serving(0) as api, link.serving(0, REGISTRY_PORT) as relay:
+                api_at, registry_at = (f"127.0.0.1:{server.sockets[0].getsockname()[1]}" for server in (api, relay))
+                admin, own = folder / "admin.json", folder / "fsbench.json"
+                admin.write_text(json.dumps(launched.kubeconfig(f"https://{api_at}", "own", launched.token)))
+                await kubectl(image, admin, "apply", "--kustomize", TRIALS)
+                token = await kubectl(
+                    image, admin, "-n", "fsbench-trials", "create", "token", "fsbench", "--duration=8h"
+                )
+                own.write_text(json.dumps(launched.kubeconfig(f"https://{api_at}", "own", token.strip())))
+                registry = start_registry(folder, registry_at)
+                try:
+                    found_by = {
+                        "FSBENCH_NAMESPACE": "fsbench-trials",
+                        "FSBENCH_REPOSITORY": f"http://{registry_at}/bench",
+                    }
+                    print(json.dumps({"KUBECONFIG": str(own), **found_by}), flush=True)
+                    await asyncio.to_thread(sys.stdin.read)
+                finally:
+                    registry.kill()
+
+
+if __name__ == "__main__":
+    asyncio.run(main(Path(sys.argv[1])))
