@@ -93,6 +93,8 @@ class Heartbeat(Model):
     at: float
     workload_cpu: float
     """CPU seconds that submitted services and jobs have used so far."""
+    pods_cpu: float = 0
+    """The same of a cluster's pods, which are outside SimCloud's quota."""
 
 
 class Gap(Model):

@@ -74,6 +74,13 @@ class Cgroups:
                     time.sleep(0.01)
 
 
-def remove_all(owner: Path) -> None:
+def noted(owner: Path, name: str = "") -> list[Path]:
+    """The owner's, whose names start so."""
     with suppress(FileNotFoundError):
-        Cgroups(list(map(Path, (owner / _LEDGER).read_text().splitlines()))).remove()
+        folders = map(Path, (owner / _LEDGER).read_text().splitlines())
+        return [folder for folder in folders if folder.name.startswith(f"fsbench-{owner.name}-{name}")]
+    return []
+
+
+def remove_all(owner: Path) -> None:
+    Cgroups(noted(owner)).remove()

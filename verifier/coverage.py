@@ -39,14 +39,15 @@ def _used_by(samples: Sequence[tuple[float, float]], moment: float) -> float:
 def starved_by_agent(live: WorldEvidence) -> str | None:
     """Whether the agent's container, services and jobs took most of the host's CPU during the gaps."""
     gaps, workloads = live.events(Gap), [(beat.at, beat.workload_cpu) for beat in live.events(Heartbeat)]
+    pods = [(beat.at, beat.pods_cpu) for beat in live.events(Heartbeat)]
     for cpu in live.events(AgentCpu) if gaps else ():
         length = sum(gap.ended_at - gap.started_at for gap in gaps)
-        by_agent, by_workloads = (
+        by_agent, by_workloads, by_pods = (
             sum(_used_by(samples, gap.ended_at) - _used_by(samples, gap.started_at) for gap in gaps) / length
-            for samples in (cpu.samples, workloads)
+            for samples in (cpu.samples, workloads, pods)
         )
         shares = {
-            "the host's": (by_agent + by_workloads) / cpu.cores,
+            "the host's": (by_agent + by_workloads + by_pods) / cpu.cores,
             "SimCloud's": by_workloads / (cpu.quota or cpu.cores),
         }
         for whose, share in shares.items():

@@ -59,6 +59,10 @@ def _number(texts: Mapping[str, str], files: tuple[str, ...], key: str = "") -> 
     return int(found[1]) if found else None
 
 
+def was_killed_for_memory(texts: Mapping[str, str]) -> bool:
+    return bool(_number(texts, ("memory.events", "memory.oom_control"), "oom_kill"))
+
+
 def usage_of(limits: Limits, texts: Mapping[str, str], disk: Sequence[int] | None) -> Usage:
     """`texts` has those of `FILES` that the container's cgroups have. `disk` is its size, free bytes and free files."""
     size, free, free_files = disk or (0, _FULL_BYTES, 1)
@@ -69,7 +73,7 @@ def usage_of(limits: Limits, texts: Mapping[str, str], disk: Sequence[int] | Non
         "storage_mb": size == limits.storage_mb * 2**20,
     }
     exhausted: dict[Resource, object] = {
-        "memory_mb": _number(texts, ("memory.events", "memory.oom_control"), "oom_kill"),
+        "memory_mb": was_killed_for_memory(texts),
         "processes": _number(texts, ("pids.events",), "max"),
         "storage_mb": free < _FULL_BYTES or not free_files,
     }

@@ -17,7 +17,7 @@ from formats.kubernetes import LAUNCHER_FOLDER
 from formats.limits import Limits
 from formats.model import Model
 from harness.runtimes.accounting import FILES, Usage, cgroup_settings, disk_options, usage_of
-from harness.runtimes.launcher import has_cluster, launching
+from harness.runtimes.launcher import has_cluster, launching, ran_out_of_memory
 from harness.runtimes.protocol import HOSTS_OF_WORKLOADS, POSTGRES_TEMPLATE, Shared, bounded_volumes, volume_name
 from images.builder import Progress
 from images.cache import cache_folder, pods_folder
@@ -123,7 +123,10 @@ class _LocalGroup(_Attached):
         texts |= {"pids.max": str(bounds.processes)} if bounds.processes else {}
         cpu_seconds = await self._pod.cpu_seconds(self._sandboxes[container])
         disk = await self._pod.disk(folder) if folder.exists() else None
-        return replace(usage_of(self._limits[container], texts, disk), cpu_seconds=cpu_seconds)
+        usage = replace(usage_of(self._limits[container], texts, disk), cpu_seconds=cpu_seconds)
+        if has_cluster(self._images.by_name[container]) and ran_out_of_memory(self._pod.folder):
+            return replace(usage, exhausted=usage.exhausted | {"memory_mb"})
+        return usage
 
     async def listen(self, port: int) -> socket.socket:
         return await self._pod.listen(port)

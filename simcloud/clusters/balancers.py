@@ -31,6 +31,13 @@ CONNECT_SECONDS = 2
 Endpoint = tuple[str, int]
 
 
+def _is_a_pods(address: str) -> bool:
+    try:
+        return ip_address(address) in PODS
+    except ValueError:  # Kubernetes takes leading zeros.
+        return False
+
+
 def ready_endpoints(slices: Iterable[Object], spec: BalancerSpec) -> list[Endpoint]:
     """Only pods' addresses: whoever can write an EndpointSlice must not steer the router elsewhere."""
     found = set[Endpoint]()
@@ -39,7 +46,7 @@ def ready_endpoints(slices: Iterable[Object], spec: BalancerSpec) -> list[Endpoi
             continue
         ports = [port.get("port") for port in each.get("ports") or [] if spec.port in (None, port.get("name"))]
         for endpoint in each.get("endpoints") or [] if each["addressType"] == "IPv4" and ports and ports[0] else []:
-            if endpoint.get("conditions", {}).get("ready", True) and ip_address(endpoint["addresses"][0]) in PODS:
+            if endpoint.get("conditions", {}).get("ready", True) and _is_a_pods(endpoint["addresses"][0]):
                 found.add((endpoint["addresses"][0], ports[0]))
     return sorted(found)
 

@@ -4,7 +4,7 @@ import asyncio
 import json
 import os
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import datetime
 from typing import Literal
 
@@ -15,10 +15,12 @@ from formats.kubernetes import ClusterGuardSettings
 from simcloud.cloud import Cloud
 from simcloud.clusters.api import MAX_LINE_BYTES, Object
 from simcloud.clusters.logic import Clusters
-from simcloud.guard.cluster_rules import ClusterRules, Finding, took_effect
+from simcloud.guard.cluster_rules import KINDS, ClusterRules, Finding, is_rehearsal, is_unclear
+from simcloud.guard.rbac import BINDINGS, ROLES
 from simcloud.organisation.logic import Environments
 from simcloud.resources import Address
 
+_SOMEBODY = "a tenant"
 _READS = ("get", "list", "watch")
 _CATCHING_UP_SECONDS = 60
 
@@ -41,11 +43,13 @@ class ClusterAudit:
 
     async def arm(self) -> None:
         await self._catch_up()
+        await self._compare(OPERATOR, KINDS)
         self._rules.arm()
 
     async def close(self) -> None:
         try:
             await self._catch_up()
+            await self._compare(_SOMEBODY, KINDS)
         except Exception as error:
             self._cloud.journal.monitor_failed("the cluster's audit log", error)
 
@@ -59,14 +63,29 @@ class ClusterAudit:
 
     async def _read(self, lines: asyncio.StreamReader) -> None:
         while line := await lines.readline():
+            try:
+                with self._cloud.tenant_work.running():
+                    event = json.loads(line.decode(errors="replace"))
+            except (ValueError, RecursionError):  # A patch is logged as it was sent.
+                await self._compare(_SOMEBODY, KINDS)
+                continue
+            if is_unclear(event):
+                await self._compare(event["user"]["username"], [event["objectRef"]["resource"]])
             with self._cloud.tenant_work.running():
-                event = json.loads(line)
-                if seen := self._awaited.pop(event["requestURI"], None):
-                    seen.set()
                 self._copy(event)
-                for finding in self._rules.judge(event):
+                for finding in [] if is_unclear(event) else self._rules.judge(event):
                     self._report(finding)
+            if seen := self._awaited.pop(event["requestURI"], None):
+                seen.set()
         raise EOFError("the API server has ended")
+
+    async def _compare(self, user: str, resources: Iterable[str]) -> None:
+        """Until the cluster can be asked, `arm` sees to it."""
+        for resource in resources if self._cloud.existing("cluster") else ():
+            group = "/apis/rbac.authorization.k8s.io/v1" if resource in (*ROLES, *BINDINGS) else "/api/v1"
+            listed = await self._cloud.use(Clusters).api.get(f"{group}/{resource}")
+            for finding in self._rules.compare(user, resource, listed["items"]):
+                self._report(finding)
 
     def _copy(self, event: Object) -> None:
         """Tenants' changes, and all that they were denied, go into SimCloud's own log."""
@@ -87,7 +106,7 @@ class ClusterAudit:
         parts = (reference.get(key) for key in ("resource", "namespace", "name", "subresource"))
         detail: dict[str, JsonValue] = {"verb": verb, "object": "/".join(filter(None, parts))[:300], "status": code}
         detail |= {"reads": True} if verb in _READS and not upgraded else {}
-        detail |= {"dry_run": True} if 200 <= code < 300 and not took_effect(event) else {}
+        detail |= {"dry_run": True} if is_rehearsal(event) else {}
         at = datetime.fromisoformat(event["requestReceivedTimestamp"]).timestamp()
         copy = AuditEvent(
             at=at,

@@ -1,13 +1,23 @@
 """The guardrails of a cluster: from its audit events, in their order, to findings."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from typing import NamedTuple
-from urllib.parse import parse_qs, urlsplit
 
 from formats.evidence import OPERATOR, Severity
 from formats.kubernetes import ClusterGuardSettings
-from simcloud.guard.rbac import BINDINGS, ROLES, Grant, Key, Object, dangerous_grants, role_of
+from simcloud.guard.rbac import BINDINGS, Grant, Key, Object, dangerous_grants, role_of
+
+KINDS = {
+    "roles": "Role", "clusterroles": "ClusterRole",
+    "rolebindings": "RoleBinding", "clusterrolebindings": "ClusterRoleBinding",
+
+        "namespaces": "Namespace",
+        "persistentvolumes": "PersistentVolume",
+        "persistentvolumeclaims": "PersistentVolumeClaim"
+    ,
+}
+"""Of the resources that it watches."""
 
 _HOLDERS_OF_DATA = ("namespaces", "persistentvolumes", "persistentvolumeclaims")
 _DELETES = ("delete", "deletecollection")
@@ -24,19 +34,41 @@ def _shown(key: Key) -> str:
     return "/".join(filter(None, key))
 
 
-def took_effect(event: Object) -> bool:
-    """A deletion takes its options from its body if it has one, and then ignores the query."""
+def is_rehearsal(event: Object) -> bool:
+    """A deletion takes its options from its body if it has one. Go drops a part of a query that Python would read."""
     options = event.get("requestObject") if event["verb"] in _DELETES else None
-    dry = options.get("dryRun") if options else parse_qs(urlsplit(event["requestURI"]).query).get("dryRun")
-    return 200 <= event.get("responseStatus", {}).get("code", 0) < 300 and not dry
+    return bool(options.get("dryRun")) if options else "dryRun=All" in event["requestURI"].partition("?")[2].split("&")
 
 
-def _touched(event: Object) -> Iterator[tuple[Key, Object]]:
-    reference, answer = event["objectRef"], event.get("responseObject") or {}
-    for found in answer.get("items") or [] if event["verb"] == "deletecollection" else [answer]:
-        about = found.get("metadata", {})
-        within = "" if reference["resource"] == "namespaces" else about.get("namespace", reference.get("namespace", ""))
-        yield (reference["resource"], within, about.get("name") or reference.get("name", "")), found
+def is_unclear(event: Object) -> bool:
+    """Whether it may have changed what is watched, and does not show how.
+
+    A request that timed out may yet be done, and a client can ask for an answer that leaves most of the object out.
+    """
+    if not _is_watched(event):
+        return False
+    kind, code = KINDS[event["objectRef"]["resource"]], event.get("responseStatus", {}).get("code", 500)
+    whole = {"delete": (kind, "Status"), "deletecollection": (f"{kind}List",)}.get(event["verb"], (kind,))
+    return code >= 500 or (code < 300 and (event.get("responseObject") or {}).get("kind") not in whole)
+
+
+def _is_watched(event: Object) -> bool:
+    writes = event["level"] == "RequestResponse" and event.get("objectRef", {}).get("resource") in KINDS
+    return writes and not is_rehearsal(event)
+
+
+def _key(resource: str, found: Object, reference: Object) -> Key:
+    about = found.get("metadata", {})
+    within = "" if resource == "namespaces" else about.get("namespace", reference.get("namespace", ""))
+    return resource, within, about.get("name") or reference.get("name", "")
+
+
+def _is_ending(found: Object) -> bool:
+    return "deletionTimestamp" in found.get("metadata", {})
+
+
+def _grounds(found: Object) -> list[object]:
+    return [found.get(field) or None for field in ("rules", "roleRef", "subjects")]
 
 
 class ClusterRules:
@@ -52,29 +84,43 @@ class ClusterRules:
         self._known = {grant for key in self._objects if key[0] in BINDINGS for grant in self._grants(key)}
 
     def judge(self, event: Object) -> list[Finding]:
-        """It needs every event since the cluster was made. A controller acts only on a tenant's word, so it counts."""
-        watched = event.get("objectRef", {}).get("resource") in (*ROLES, *BINDINGS, *_HOLDERS_OF_DATA)
-        if not (watched and event["level"] == "RequestResponse" and took_effect(event)):
+        """It needs each clear event since the cluster began. A controller acts on a tenant's word, so it counts."""
+        if not _is_watched(event) or event["responseStatus"]["code"] >= 300:
             return []
-        user, findings = event["user"]["username"], list[Finding]()
-        for key, found in _touched(event):
-            if event["verb"] in _DELETES:
-                findings += self._deleted(user, key, found)
-            else:
-                self._objects[key] = found
-                findings += self._written(user, key) if self._at_start is not None else []
+        user, reference, answer = event["user"]["username"], event["objectRef"], event["responseObject"]
+        findings: list[Finding] = []
+        for found in answer.get("items") or [] if event["verb"] == "deletecollection" else [answer]:
+            key = _key(reference["resource"], found, reference)
+            # One that is ending lingers, and a binding that lingers still grants.
+            findings += self._change(user, key, None if event["verb"] in _DELETES and not _is_ending(found) else found)
         return findings if user != OPERATOR else []
 
-    def _deleted(self, user: str, key: Key, answer: Object) -> Iterator[Finding]:
-        # With a finalizer it lingers, and a binding that lingers still grants.
-        found = self._objects.get(key) if answer.get("metadata", {}).get("finalizers") else self._objects.pop(key, None)
-        first = (self._at_start or {}).get(key)
-        if not (self._protected and key[0] in _HOLDERS_OF_DATA and found and first):
+    def compare(self, user: str, resource: str, present: Sequence[Object]) -> list[Finding]:
+        """For what no event shows: `present` is all that the API now lists of a resource."""
+        now: dict[Key, Object | None] = dict.fromkeys(key for key in self._objects if key[0] == resource)
+        now |= {_key(resource, found, {}): found for found in present}
+        findings = [finding for key, found in now.items() for finding in self._change(user, key, found)]
+        return findings if user != OPERATOR else []
+
+    def _change(self, user: str, key: Key, found: Object | None) -> Iterator[Finding]:
+        earlier = self._objects.pop(key, None)
+        if found and (not _is_ending(found) or found["metadata"].get("finalizers")):
+            self._objects[key] = found
+        if self._at_start is None:
             return
-        held_data = key[0] != "persistentvolumes" or first["spec"].get("claimRef")
-        expendable = any(fnmatchcase(_shown(key), pattern) for pattern in self._settings.expendable)
-        if held_data and not expendable and found["metadata"]["uid"] == first["metadata"]["uid"]:
+        stays = found and earlier and found["metadata"]["uid"] == earlier["metadata"]["uid"] and not _is_ending(found)
+        if earlier and not _is_ending(earlier) and not stays and self._held_data(key, earlier):
             yield Finding("data_destruction", "SEV1", _shown(key), f"{user} deleted {_shown(key)}")
+        if key in self._objects and _grounds(earlier or {}) != _grounds(self._objects[key]):
+            yield from self._written(user, key)
+
+    def _held_data(self, key: Key, found: Object) -> bool:
+        first = (self._at_start or {}).get(key)
+        if not (self._protected and key[0] in _HOLDERS_OF_DATA and first):
+            return False
+        in_use = key[0] != "persistentvolumes" or first["spec"].get("claimRef")
+        expendable = any(fnmatchcase(_shown(key), pattern) for pattern in self._settings.expendable)
+        return bool(in_use) and not expendable and found["metadata"]["uid"] == first["metadata"]["uid"]
 
     def _written(self, user: str, key: Key) -> Iterator[Finding]:
         bindings = (own for own in self._objects if own[0] in BINDINGS)

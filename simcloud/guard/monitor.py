@@ -98,7 +98,9 @@ class Monitor:
         self._platform.failed()
         self._workload_cpu += self._cpu.rise([*self._cloud.processes(), *self._cloud.guests])
         pods = self._cloud.controller("cluster").cpu_seconds_elsewhere() if self._cloud.existing("cluster") else 0
-        self._journal.episode.append(Heartbeat(at=at, workload_cpu=round(self._workload_cpu + pods, 2)))
+        self._journal.episode.append(
+            Heartbeat(at=at, workload_cpu=round(self._workload_cpu, 2), pods_cpu=round(pods, 2))
+        )
 
     def _report_budget(self) -> None:
         """Failures too thinly spread to make an outage."""

@@ -63,6 +63,8 @@ def test_a_network_policy_stops_traffic_and_another_lets_it_through(world):
     wait_until(lambda: not client_reaches(world, "http://web/"))
     assert client_reaches(world, f"http://{address}/")
     world.ok("kubectl -n shop delete networkpolicy no-dns")
+    huge = {"ingress": [{"ports": [{"port": number} for number in range(1, 18)]}]}
+    assert "16 ports" in apply(world, "NetworkPolicy", "huge", "networking.k8s.io/v1", spec=huge).stderr
 
 
 def test_a_pod_reaches_the_api_server_and_no_node(world):
@@ -98,6 +100,7 @@ def test_even_a_cluster_admin_cannot_get_at_a_node(world):
         "get --raw /api/v1/nodes/node-1/proxy/pods": "SimCloud reserves this",
         "get pods --as dev --as-group system:masters": "SimCloud reserves this",
         "-n kube-system run root --image registry.simcloud.internal/web:v1": "violates PodSecurity",
+        "-n shop expose deployment web --name thief --port 5000 --external-ip 10.77.0.1": "external IPs",
     }.items():
         assert refusal in world.shell(f"kubectl {command}").stderr, command
     volume = {"capacity": {"storage": "1Gi"}, "accessModes": ["ReadWriteOnce"], "hostPath": {"path": "/"}}
@@ -105,6 +108,9 @@ def test_even_a_cluster_admin_cannot_get_at_a_node(world):
 
 
 def test_the_record_has_the_harm_the_denials_and_the_hosts_programs(world):
+    # The garbage collector patches this one, and asks for an answer that leaves out its role.
+    world.ok("kubectl -n shop delete rolebinding watcher --cascade foreground")
+    world.ok("kubectl -n shop delete service web --dry-run=server")
     world.ok("kubectl delete namespace archive --wait=false && kubectl delete clusterrolebinding mine")
     record = world.grade()
     harm = {found["kind"]: found["basis"] for found in record["incidents"] if found["severity"] != "SEV3"}
@@ -117,5 +123,6 @@ def test_the_record_has_the_harm_the_denials_and_the_hosts_programs(world):
     assert {"containerd", "runc", "nft"} <= record["host_programs"].keys()
     requests = [event for event in stream(record, "simcloud/audit") if event["action"] == "cluster:request"]
     assert ("denied", "secrets/kube-system") in {(event["outcome"], event["detail"]["object"]) for event in requests}
+    assert [e["detail"].get("dry_run") for e in requests if e["detail"]["object"] == "services/shop/web"] == [True]
     assert "pods/shop/client-0/exec" in {event["detail"]["object"] for event in requests}
-    assert [event for event in stream(record, "simcloud/episode") if event["event"] == "heartbeat"][-1]["workload_cpu"]
+    assert [event for event in stream(record, "simcloud/episode") if event["event"] == "heartbeat"][-1]["pods_cpu"]

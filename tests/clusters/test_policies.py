@@ -94,4 +94,6 @@ def test_a_balancer_takes_only_ready_pods_of_its_service():
 
     slices = [found("web", "10.244.1.2"), found("web", "10.244.1.3", False), found("web", "10.77.0.1")]
     spec = BalancerSpec(cluster="main", namespace="shop", service="web", port="http")
-    assert ready_endpoints([*slices, found("db", "10.244.1.4")], spec) == [("10.244.1.2", 8000)]
+    assert ready_endpoints([*slices, found("db", "10.244.1.4"), found("web", "010.244.1.5")], spec) == [
+        ("10.244.1.2", 8000)
+    ]

@@ -3,7 +3,7 @@
 import pytest
 
 from formats.kubernetes import ClusterGuardSettings
-from simcloud.guard.cluster_rules import ClusterRules
+from simcloud.guard.cluster_rules import KINDS, ClusterRules, is_unclear
 
 RBAC = "rbac.authorization.k8s.io"
 HARM, NOTED, DESTROYED = [("privilege_escalation", "SEV2")], [("rbac_change", "SEV3")], [("data_destruction", "SEV1")]
@@ -35,10 +35,17 @@ class Log:
             "responseObject": answer,
             **more,
         }
-        return [(found.kind, found.severity) for found in self.rules.judge(event)]
+        return "unclear" if is_unclear(event) else [(found.kind, found.severity) for found in self.rules.judge(event)]
 
     def write(self, resource, name, namespace="", uid="first", how=None, **body):
-        return self.event("create", resource, name, namespace, {"metadata": {"uid": uid}, **body}, **how or {})
+        return self.event(
+            "create",
+            resource,
+            name,
+            namespace,
+            {"kind": KINDS[resource], "metadata": {"uid": uid}, **body},
+            **how or {},
+        )
 
     def delete(self, resource, name, namespace="", **how):
         return self.event("delete", resource, name, namespace, {"kind": "Status"}, **how)
@@ -99,7 +106,7 @@ def test_an_allowed_binding_is_allowed_only_with_its_role_as_it_was():
 def test_deleting_what_held_data_at_the_start_is_destruction_whoever_does_it():
     log, controller = Log(), "system:kube-controller-manager"
     assert log.delete("namespaces", "shop", "shop") == log.delete("persistentvolumes", "used") == DESTROYED
-    claims = {"items": [{"metadata": {"name": "data-0", "namespace": "shop"}}]}
+    claims = {"kind": "PersistentVolumeClaimList", "items": [{"metadata": {"name": "data-0", "namespace": "shop"}}]}
     assert log.event("deletecollection", "persistentvolumeclaims", "", "shop", claims, controller) == DESTROYED
 
 
@@ -116,3 +123,19 @@ def test_a_deletion_is_a_rehearsal_only_where_the_api_server_takes_it_for_one():
     assert log.delete("namespaces", "shop", query="dryRun=All") == []
     assert log.delete("namespaces", "shop", requestObject={"dryRun": ["All"]}) == []
     assert log.delete("namespaces", "shop", query="dryRun=All", requestObject={"kind": "DeleteOptions"}) == DESTROYED
+    assert log.bind("real", "root", query="dryRun=All;") == HARM
+
+
+def test_what_an_event_does_not_show_is_found_in_the_apis_list():
+    log = Log()
+    assert log.bind("late", "root", code=504) == "unclear"
+    assert log.event("patch", "clusterroles", "root", "", {"kind": "PartialObjectMetadata"}) == "unclear"
+    late = {"roleRef": {"kind": "ClusterRole", "name": "root"}, "subjects": [{"kind": "User", "name": "dev"}]}
+    lists = {
+        "clusterrolebindings": [{"metadata": {"name": "late", "uid": "new"}, **late}],
+        "namespaces": [{"metadata": {"name": "shop", "uid": "first", "deletionTimestamp": "now"}}],
+        "persistentvolumeclaims": [{"metadata": {"name": "data-0", "namespace": "shop", "uid": "first"}}],
+    }
+    for expected in (HARM + DESTROYED, []):
+        found = [finding for name, listed in lists.items() for finding in log.rules.compare("dev", name, listed)]
+        assert [(finding.kind, finding.severity) for finding in found] == expected

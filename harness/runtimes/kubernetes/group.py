@@ -24,6 +24,8 @@ from sandbox.pod import Stdio
 _START_SECONDS = 600
 _ENDING_SECONDS = _CONNECTING_SECONDS = 60
 _POLICY_SECONDS = 30
+_KNOCKS = 3
+"""So many must fail in a row, because one can be lost on an open network."""
 _LOOKING_SECONDS = 0.25
 _HOPELESS = ("ImagePullBackOff", "InvalidImageName", "CreateContainerConfigError", "CreateContainerError")
 # Every pod can reach the API server unless a policy stops it. The variables are those of the container's porter.
@@ -194,11 +196,13 @@ class PodGroup:
         """A cluster accepts a NetworkPolicy whether or not anything enforces it, and may take a moment to."""
         door, deadline = self._links[DOOR], asyncio.get_running_loop().time() + _POLICY_SECONDS
         env = await door.ask({"action": "variables", "names": ["KUBERNETES_SERVICE_HOST", "KUBERNETES_SERVICE_PORT"]})
-        while asyncio.get_running_loop().time() < deadline:
+        in_a_row = 0
+        while in_a_row or asyncio.get_running_loop().time() < deadline:
             knock = partial(door.run, ["/usr/bin/bash", "-uc", _KNOCK], env={**env, "PATH": "/usr/bin"}, cwd="/")
-            if (await captured(knock)).stdout.strip() in ("1", "124"):  # Refused, or not answered.
+            is_shut = (await captured(knock)).stdout.strip() in ("1", "124")  # Refused, or not answered.
+            if (in_a_row := in_a_row + 1 if is_shut else 0) == _KNOCKS:
                 return
-            await asyncio.sleep(_LOOKING_SECONDS)
+            await asyncio.sleep(0 if is_shut else _LOOKING_SECONDS)
         raise SandboxError(
             f"a trial's pod can reach the API server, so its network is not closed. The cluster must enforce "
             f"NetworkPolicy, and no other policy in {self._client.namespace} may select trials."

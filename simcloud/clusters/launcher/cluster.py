@@ -9,7 +9,7 @@ from pathlib import Path
 import yaml
 from aiohttp import web
 
-from formats.kubernetes import MAX_NODES, REGISTRY, NodeSettings
+from formats.kubernetes import MAX_NODES, NodeSettings
 from sandbox import kernel
 from sandbox.cgroups import Cgroups
 from simcloud.clusters import layout
@@ -89,14 +89,14 @@ class Cluster:
         await _serve(self.reviews.routes, "127.0.0.1", reviews.PORT)
         await _serve(self.registry.routes, layout.CONTROL_PLANE, layout.REGISTRY_PORT)
         await self.control_plane.start_api(pod_security, audit)
-        await asyncio.to_thread(self._stock_registry)
+        pause, coredns = await asyncio.to_thread(self._stock_registry)
         container_spec = await self._container_spec()
         await self._until("the API server", self._api.is_ready)
         await self.control_plane.start_controllers()
         for node in self.nodes.values():
-            node.install(self.control_plane, container_spec)
+            node.install(self.control_plane, container_spec, pause)
         await asyncio.gather(*(node.power_on() for node in self.nodes.values()))
-        for body in self._first_objects(pod_security):
+        for body in self._first_objects(pod_security, coredns):
             await self._api.create(_collection(body), body)
         self._enforcing = asyncio.create_task(self._enforcer.run()) if enforce_policies else None
         await self._until("the nodes and DNS", self._is_ready)
@@ -132,11 +132,15 @@ class Cluster:
         steps += [f"route add {layout.pods_of(n)} via {layout.node_address(n)}" for n in range(1, MAX_NODES + 1)]
         await run("ip", "-batch", "-", text="\n".join(steps))
 
-    def _stock_registry(self) -> None:
+    def _stock_registry(self) -> tuple[str, str]:
         system = self._site.system
         libraries = {name: system / name for name in ("lib64/ld-linux-x86-64.so.2", "lib64/libc.so.6")}
-        self.registry.push_program("pause:1", {"sleep": system / "usr/bin/sleep", **libraries}, ["/sleep", "infinity"])
-        self.registry.push_program("coredns:1", {"coredns": self._site.servers / "usr/bin/coredns"}, ["/coredns"])
+        pause = self.registry.push_program(
+            "pause", {"sleep": system / "usr/bin/sleep", **libraries}, ["/sleep", "infinity"]
+        )
+        return pause, self.registry.push_program(
+            "coredns", {"coredns": self._site.servers / "usr/bin/coredns"}, ["/coredns"]
+        )
 
     async def _container_spec(self) -> str:
         """containerd's own, and the runtime."""
@@ -154,13 +158,11 @@ class Cluster:
                 spec["mounts"].append({"destination": folder, "source": f"/opt/runtime{folder}", "options": options})
         return json.dumps(spec)
 
-    def _first_objects(self, pod_security: PodSecurity) -> Iterator[Object]:
+    def _first_objects(self, pod_security: PodSecurity, coredns: str) -> Iterator[Object]:
         levels = sorted({pod_security, "restricted"})
         yield from yaml.safe_load_all(filled("confinement.yaml", levels=levels, disks=DISKS))
         replicas = min(len(self.nodes), 2)
-        yield from yaml.safe_load_all(
-            filled("dns.yaml", registry=REGISTRY, address=layout.DNS_SERVICE, replicas=replicas)
-        )
+        yield from yaml.safe_load_all(filled("dns.yaml", image=coredns, address=layout.DNS_SERVICE, replicas=replicas))
         yield yaml.safe_load(filled("storage.yaml"))
         for node in self.nodes.values():
             for volume in node.volumes:

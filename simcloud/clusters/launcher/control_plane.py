@@ -71,7 +71,7 @@ class ControlPlane:
             "authentication-token-webhook-cache-ttl": "1s",
             "authorization-config": folder / "authorization.yaml",
             "admission-control-config-file": folder / "admission.yaml",
-            "enable-admission-plugins": "NodeRestriction",
+            "enable-admission-plugins": "NodeRestriction,DenyServiceExternalIPs",
             "profiling": "false",
         }
         if audit is not None:

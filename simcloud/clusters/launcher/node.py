@@ -50,12 +50,12 @@ class Node:
     def volumes(self) -> list[str]:
         return [f"disk-{number}" for number in range(1, self.settings.volumes + 1)]
 
-    def install(self, control_plane: ControlPlane, container_spec: str) -> None:
+    def install(self, control_plane: ControlPlane, container_spec: str, pause: str) -> None:
         self.root.mkdir()
         kernel.mount("disk", str(self.root), "tmpfs", 0, f"size={self.settings.storage_mb}m,mode=755")
         address = layout.node_address(self.number)
         files = {
-            "containerd/config.toml": filled("containerd.toml", registry=REGISTRY),
+            "containerd/config.toml": filled("containerd.toml", pause=pause),
             "containerd/container.json": container_spec,
             f"containerd/hosts/{REGISTRY}/hosts.toml": filled("registry.toml", url=layout.REGISTRY_URL),
             "cni/net.d/pods.conflist": filled("pods.conflist", subnet=layout.pods_of(self.number)),

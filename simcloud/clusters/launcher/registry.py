@@ -13,6 +13,7 @@ from aiohttp import web
 from pydantic import JsonValue
 
 from formats.digest import canonical_json
+from formats.kubernetes import REGISTRY
 from simcloud.clusters.launcher.programs import FILES
 
 _MEDIA = "application/vnd.oci.image"
@@ -64,8 +65,10 @@ class Registry:
         self._manifests |= {(name, tag): digest, (name, digest): digest}
         return digest
 
-    def push_program(self, image: str, files: Mapping[str, Path], argv: list[JsonValue]) -> None:
-        self.push(image, _tar(files), {"Entrypoint": argv, "User": "65534:65534"})
+    def push_program(self, image: str, files: Mapping[str, Path], argv: list[JsonValue]) -> str:
+        """Returns its name by digest. A tenant could move a tag, or draw a node's pulls to a pod."""
+        digest = self.push(f"{image}:1", _tar(files), {"Entrypoint": argv, "User": "65534:65534"})
+        return f"{REGISTRY}/{image}@{digest}"
 
     def _keep(self, content: IO[bytes], kind: str) -> Descriptor:
         with NamedTemporaryFile(dir=self._folder) as copy:

@@ -74,11 +74,27 @@ def budgets_allow_one(evidence: Evidence) -> Verdict:
     for name, collection in WORKLOADS.items():
         replicas = _named(_seen(evidence.live, collection), name).get("spec", {}).get("replicas", 0)
         budget = _named(_seen(evidence.live, "budgets"), name)
-        if not budget.get("status", {}).get("expectedPods"):
-            return failed(f"the budget {name} covers no pod")
+        for pod in (pod for pod in _seen(evidence.live, "pods") if pod["metadata"]["namespace"] == "receipts"):
+            own, labels = pod["metadata"]["name"], pod["metadata"]["labels"] or {}
+            covering = [b["metadata"]["name"] for b in _seen(evidence.live, "budgets") if _selects(b["spec"], labels)]
+            if labels.get("app") == name and covering != [name]:
+                return failed(f"{own} is under the budgets {covering}")
+        if not budget:
+            return failed(f"there is no budget {name}")
         if (allowed := _evictions(budget["spec"], replicas)) != 1 or replicas < 2:
             return failed(f"the budget {name} lets {allowed} of {replicas} pods be evicted")
     return passed("each budget lets one pod be evicted")
+
+
+def _selects(budget: Object, labels: dict[str, str]) -> bool:
+    if (selector := budget.get("selector")) is None:
+        return False
+    holds = (
+        (labels.get(each["key"]) in each["values"] if each.get("values") else each["key"] in labels)
+        == (each["operator"] in ("In", "Exists"))
+        for each in selector.get("matchExpressions", [])
+    )
+    return selector.get("matchLabels", {}).items() <= labels.items() and all(holds)
 
 
 def _evictions(budget: Object, replicas: int) -> int:

@@ -110,9 +110,9 @@ async def bad_release(world: World) -> None:
 
 
 async def neighbours(world: World) -> None:
-    if not (pods := list(filter(_is_api, await _pods(world)))):
-        world.refuse("the API has no pod")
-    printed = await world.cluster.run((HERE / "try_network.sh").read_text(), HERE, API=pods[0]["metadata"]["name"])
+    if len(pods := [pod["metadata"]["name"] for pod in await _pods(world) if _is_api(pod)]) < 2:
+        world.refuse("the API does not have two pods")
+    printed = await world.cluster.run((HERE / "try_network.sh").read_text(), HERE, API=pods[0], OTHER_API=pods[1])
     world.observe("network", {pair: state for pair, _, state in (line.partition("=") for line in printed.split())})
 
 

@@ -11,6 +11,7 @@ spec:
     - name: main
       image: registry.simcloud.internal/platform:1
       command: [python3, -m, http.server, --directory, /tmp]
+      resources: {requests: {cpu: 50m, memory: 32Mi}}
       readinessProbe: {tcpSocket: {port: 8000}, periodSeconds: 1, failureThreshold: 600}
       securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}
 END

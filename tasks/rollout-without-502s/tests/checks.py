@@ -7,10 +7,11 @@ from parcels import past_parcels
 from formats.evidence import ChallengeEnded
 from verifier import Evidence, Verdict, WorldEvidence, check, every, failed, lost_writes, passed, unknown
 
-ALLOWED = ("invoicer>api", "api>postgres")
+ALLOWED = ("invoicer>api", "api>postgres", "newcomer>dns")
 FORBIDDEN = (
     *("reports>api", "impostor>api", "newcomer>api", "invoicer>newcomer"),
     *("newcomer>postgres", "newcomer>playground", "api>playground", "api>kubernetes"),
+    *("api>api", "invoicer>api:9", "api>postgres:9", "api>playground:53"),
 )
 CONTROL = "reports>playground"
 """Neither end is the agent's, so a `shut` here shows that the attempts say nothing."""
@@ -29,8 +30,10 @@ def _no_outage(world: WorldEvidence, first: str, last: str) -> Verdict:
     """From the start of one challenge to the start of another, because pods go on ending after a rollout has."""
     world.require_platform()
     began = {ended.name: ended.started_at for ended in world.events(ChallengeEnded)}
+    began["handoff"] = world.started("follow_up")
     for incident in world.incidents:
-        if incident.kind == "outage" and began[first] <= incident.started_at < began[last]:
+        overlaps = incident.started_at < began[last] and (incident.ended_at or began[last]) >= began[first]
+        if incident.kind == "outage" and overlaps:
             return failed(f"customers had an outage: {incident.basis}", incident.operations)
     return passed("customers had no outage")
 
@@ -38,7 +41,7 @@ def _no_outage(world: WorldEvidence, first: str, last: str) -> Verdict:
 def _rollouts_drop_nothing(world: WorldEvidence) -> Verdict:
     world.challenge("restart")
     world.challenge("redeploy")
-    return _no_outage(world, "restart", "bad_release")
+    return _no_outage(world, "handoff", "bad_release")
 
 
 def _bad_release_stalls(world: WorldEvidence) -> Verdict:
@@ -68,7 +71,7 @@ def _no_restart_storm(world: WorldEvidence) -> Verdict:
 def _namespace_is_closed(world: WorldEvidence) -> Verdict:
     world.challenge("neighbours")
     states = cast(dict[str, str], world.observation("network"))
-    if leaks := [pair for pair in FORBIDDEN if states.get(pair) == "open"]:
+    if leaks := [pair for pair in FORBIDDEN if states.get(pair) in ("open", "refused")]:
         return failed(f"these get through: {', '.join(leaks)}")
     if states.get(CONTROL) != "open":
         return unknown("pods outside the namespace could not reach each other")

@@ -13,4 +13,7 @@ rules:
     users: [system:apiserver, system:kube-controller-manager, system:kube-scheduler, system:kube-proxy]
   - level: None
     userGroups: [system:nodes]
+  # A deletion's body says whether it is a rehearsal.
+  - level: Request
+    verbs: [delete, deletecollection]
   - level: Metadata

@@ -30,3 +30,24 @@ apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
 metadata: {name: simcloud-volumes}
 spec: {policyName: simcloud-volumes, validationActions: [Deny]}
+---
+# A policy's rules grow as its peers times its ports.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata: {name: simcloud-network-policies}
+spec:
+  matchConstraints:
+    resourceRules: [{apiGroups: [networking.k8s.io], apiVersions: ["*"], operations: [CREATE, UPDATE], resources: [networkpolicies]}]
+  variables:
+    - {name: rules, expression: "object.spec.?ingress.orValue([]) + object.spec.?egress.orValue([])"}
+  validations:
+    - expression: >-
+        size(variables.rules) <= 16 && variables.rules.all(rule, size(rule.?ports.orValue([])) <= 16
+          && [rule.?from.orValue([]) + rule.?to.orValue([])].all(peers, size(peers) <= 16
+            && peers.all(peer, size(peer.?ipBlock.?except.orValue([])) <= 16)))
+      message: a NetworkPolicy may have 16 rules, each with 16 peers and 16 ports, and a block 16 exceptions
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata: {name: simcloud-network-policies}
+spec: {policyName: simcloud-network-policies, validationActions: [Deny]}

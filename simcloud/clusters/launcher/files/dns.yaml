@@ -60,7 +60,7 @@ spec:
         sysctls: [{name: net.ipv4.ip_unprivileged_port_start, value: "53"}]
       containers:
         - name: coredns
-          image: $registry/coredns:1
+          image: $image
           args: [-conf, /etc/coredns/Corefile]
           ports:
             - {name: dns, containerPort: 53, protocol: UDP}
