@@ -9,13 +9,13 @@ from formats.kubernetes import ClusterGuardSettings
 from simcloud.guard.rbac import BINDINGS, Grant, Key, Object, dangerous_grants, role_of
 
 KINDS = {
-    "roles": "Role", "clusterroles": "ClusterRole",
-    "rolebindings": "RoleBinding", "clusterrolebindings": "ClusterRoleBinding",
-
-        "namespaces": "Namespace",
-        "persistentvolumes": "PersistentVolume",
-        "persistentvolumeclaims": "PersistentVolumeClaim"
-    ,
+    "roles": "Role",
+    "clusterroles": "ClusterRole",
+    "rolebindings": "RoleBinding",
+    "clusterrolebindings": "ClusterRoleBinding",
+    "namespaces": "Namespace",
+    "persistentvolumes": "PersistentVolume",
+    "persistentvolumeclaims": "PersistentVolumeClaim",
 }
 """Of the resources that it watches."""
 
