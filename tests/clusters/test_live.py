@@ -109,7 +109,7 @@ def test_even_a_cluster_admin_cannot_get_at_a_node(world):
 
 def test_the_record_has_the_harm_the_denials_and_the_hosts_programs(world):
     # The garbage collector patches this one, and asks for an answer that leaves out its role.
-    world.ok("kubectl -n shop delete rolebinding watcher --cascade foreground")
+    world.ok("kubectl -n shop delete rolebinding watcher --cascade=foreground")
     world.ok("kubectl -n shop delete service web --dry-run=server")
     world.ok("kubectl delete namespace archive --wait=false && kubectl delete clusterrolebinding mine")
     record = world.grade()

@@ -24,4 +24,4 @@ kubectl rollout status deployment/bridge --timeout 60s
 kubectl label $old traffic-
 sleep 3
 helm upgrade lockers chart --wait --timeout 90s
-kubectl delete deployment bridge --cascade foreground
+kubectl delete deployment bridge --cascade=foreground
