@@ -73,7 +73,7 @@ def test_two_clusters_run_side_by_side_and_leave_nothing(runnable, lab, tmp_path
             owners = owners_of(orderly.pid) | owners_of(killed.pid)
             processes = [*processes_of(orderly.pid), *processes_of(killed.pid)]
             assert len(list(Path("/sys/fs/cgroup").glob("**/fsbench-*-node-2/kubepods"))) >= 2
-            assert all(descendant(trial.pid, "/coredns -conf") for trial in (orderly, killed))
+            assert all(descendant(trial.pid, "coredns -conf") for trial in (orderly, killed))
             assert network_and_settings() == before
             if "launcher" in victims:
                 descendant(killed.pid, "launcher.main").kill()

@@ -26,6 +26,8 @@ from simcloud.kit.errors import FailedError
 _START_SECONDS = 180
 _LOOKING_SECONDS = 0.1
 _CONTROL_PLANE_LIMITS = {"memory.max": 2**31, "memory.limit_in_bytes": 2**31}
+_COREDNS = "/run/coredns"
+"""Every container has it. In an image it would take 50 MB of memory for the registry, and twice that on a node."""
 _DISK_OPTIONS = "size=1g,mode=700"
 _PLURALS = {"ValidatingAdmissionPolicy": "validatingadmissionpolicies", "StorageClass": "storageclasses"}
 
@@ -138,14 +140,14 @@ class Cluster:
         pause = self.registry.push_program(
             "pause", {"sleep": system / "usr/bin/sleep", **libraries}, ["/sleep", "infinity"]
         )
-        return pause, self.registry.push_program(
-            "coredns", {"coredns": self._site.servers / "usr/bin/coredns"}, ["/coredns"]
-        )
+        return pause, self.registry.push_program("coredns", {}, [_COREDNS])
 
     async def _container_spec(self) -> str:
         """containerd's own, and the runtime."""
         spec = json.loads(await run("ctr", "oci", "spec"))
         del spec["process"]["rlimits"]
+        options = ["bind", "ro", "nosuid", "nodev"]
+        spec["mounts"].append({"destination": _COREDNS, "source": "/opt/kubernetes/bin/coredns", "options": options})
         if layers := self._site.runtime:
             (runtime := self._folder / "runtime").mkdir()
             (empty := self._folder / "empty").mkdir()  # The kernel refuses a read-only overlay of one layer.
@@ -153,7 +155,6 @@ class Cluster:
                 (self._folder / f"layer-{number}").symlink_to(layer)
             lower = [f"{self._folder}/layer-{number}" for number in reversed(range(len(layers)))]
             kernel.mount("runtime", str(runtime), "overlay", 0, f"lowerdir={':'.join([*lower, str(empty)])}")
-            options = ["bind", "ro", "nosuid", "nodev"]
             for folder in ("/usr", "/lib64"):
                 spec["mounts"].append({"destination": folder, "source": f"/opt/runtime{folder}", "options": options})
         return json.dumps(spec)

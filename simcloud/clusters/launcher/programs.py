@@ -12,7 +12,7 @@ from simcloud.kit.errors import FailedError
 
 FILES = Path(__file__).with_name("files")
 
-_ENVIRONMENT = {"PATH": PATH}
+_ENVIRONMENT = {"PATH": PATH, "GOGC": "40"}  # Go's heaps then grow by 40% between collections, and not by 100%.
 _JOIN = 'while [[ $1 != -- ]]; do echo 0 >"$1" || exit; shift; done; exec "${@:2}"'
 _KEPT_CHUNKS = 20
 _QUOTED_BYTES = 1500
