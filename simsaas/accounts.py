@@ -2,7 +2,6 @@
 
 import random
 import secrets
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Annotated, Protocol
 
@@ -11,7 +10,7 @@ from pydantic import Field, JsonValue, StringConstraints
 
 from formats.model import Model, Name
 from simcloud.kit.errors import ConflictError, InvalidError, NotFoundError, UnauthenticatedError
-from simsaas.shelf import Shelf
+from simsaas.shelf import Shelf, Tally
 
 Short = Annotated[str, StringConstraints(min_length=1, max_length=200)]
 Metadata = Annotated[dict[Short, Short], Field(max_length=20)]
@@ -77,11 +76,10 @@ class Ids:
 
     def __init__(self, seed: int, account: str) -> None:
         self._seed = f"{seed}/{account}"
-        self._issued: Counter[str] = Counter()
+        self._issued = Tally()
 
     def new(self, prefix: str, subject: str) -> str:
-        self._issued[subject] += 1
-        chance = random.Random(f"{self._seed}/{subject}/{self._issued[subject]}")
+        chance = random.Random(f"{self._seed}/{subject}/{self._issued.add(subject)}")
         return f"{prefix}_{chance.getrandbits(64):016x}"
 
 
@@ -95,12 +93,12 @@ class Idempotency:
         key = request.headers.get("Idempotency-Key")
         if key is not None and not 0 < len(key) <= _KEY_LENGTH:
             raise InvalidError(f"Idempotency-Key: from 1 to {_KEY_LENGTH} characters")
-        replayed = self._replies.under(key) if key else []
-        first, reply = replayed[0] if replayed else (fields, act())
+        replayed = self._replies.get(key) if key else None
+        first, reply = replayed or (fields, act())
         if first != fields:
             raise ConflictError("this Idempotency-Key was first used with a different request")
         if key and not replayed:
-            self._replies.add(key, (first, reply))
+            self._replies[key] = first, reply
         return web.json_response(reply, status=status, headers={"Idempotent-Replayed": str(bool(replayed)).lower()})
 
 
@@ -119,6 +117,17 @@ def page_of[E: Entry](entries: Iterable[E], page: Page, show: Callable[[E], Docu
     remaining = iter(entries)
     if page.starting_after and not any(entry.id == page.starting_after for entry in remaining):
         raise InvalidError(f"starting_after: there is no {page.starting_after}")
+    return _filled(remaining, page, show)
+
+
+def shelved_page_of[E](shelf: Shelf[E], group: str | None, page: Page, show: Callable[[E], Document]) -> Document:
+    """The same, at a cost that does not grow with the entries before the page or outside the group."""
+    if page.starting_after and page.starting_after not in shelf:
+        raise InvalidError(f"starting_after: there is no {page.starting_after}")
+    return _filled(shelf.listed(group, page.starting_after), page, show)
+
+
+def _filled[E](remaining: Iterator[E], page: Page, show: Callable[[E], Document]) -> Document:
     wanted = page.model_dump(exclude=set(Page.model_fields), exclude_none=True).items()
     data: list[JsonValue] = []
     for entry in remaining:

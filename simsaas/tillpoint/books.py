@@ -1,14 +1,15 @@
 """One merchant's account. Every movement of money is in the evidence before anyone is told of it."""
 
 import time
-from collections import Counter
 from decimal import Decimal
+from operator import attrgetter
 from typing import Literal
 
 from formats.payments import Charge, Dispute, Refund, Settlement, SettlementLine
 from formats.providers import Currency, PaymentsSettings
 from simcloud.kit.errors import ConflictError, InvalidError
 from simsaas.accounts import Document, Idempotency, Ids, found, shown
+from simsaas.shelf import Shelf, Tally
 from simsaas.site import Site
 from simsaas.tillpoint.events import Events
 from simsaas.tillpoint.models import ChargeRequest, RefundRequest
@@ -19,17 +20,14 @@ class Account:
     def __init__(self, name: str, settings: PaymentsSettings, site: Site, events: Events) -> None:
         self.name, self.events, self.idempotency = name, events, Idempotency()
         self.rates: dict[Currency, Decimal] = {**settings.rates, "usd": Decimal(1)}
-        self.charges: dict[str, Charge] = {}
-        self.refunds: dict[str, Refund] = {}
-        self.disputes: dict[str, Dispute] = {}
-        self.settlements: dict[str, Settlement] = {}
-        self.lines: dict[str, list[SettlementLine]] = {}
-        """By settlement."""
-        self.successes: dict[str, int] = {}
+        self.charges = Shelf[Charge](attrgetter("customer"))
+        self.refunds = Shelf[Refund](attrgetter("charge"))
+        self.disputes = Shelf[Dispute](attrgetter("charge"))
+        self.settlements = Shelf[Settlement]()
+        self.lines = Shelf[SettlementLine](attrgetter("settlement"))
+        self.successes = Tally()
         """Each payment method that was tried, to how often it was charged."""
-        self._refunded: Counter[str] = Counter()
-        self._dispute_of: dict[str, str] = {}
-        self._unsettled: list[Movement] = []
+        self._refunded, self._unsettled = Tally(), Shelf[Movement]()
         self._settings, self._books, self._ids = settings, site.books, Ids(site.seed, name)
 
     def enter(self, entry: Charge | Refund) -> None:
@@ -39,19 +37,19 @@ class Account:
         self._books.append(entry)
         if isinstance(entry, Refund):
             self.refunds[entry.id] = entry
-            self._refunded[entry.charge] += entry.amount
-            self._unsettled.append(Movement(entry.created, "refund", entry.id, charge, -entry.amount))
+            self._refunded.add(entry.charge, entry.amount)
+            self._move(Movement(entry.created, "refund", entry.id, charge, -entry.amount))
             return
         self.charges[entry.id] = entry
-        self.successes.setdefault(entry.payment_method, 0)
+        self.successes.add(entry.payment_method, int(entry.status == "succeeded"))
         if entry.status == "succeeded":
-            self.successes[entry.payment_method] += 1
-            self._unsettled.append(Movement(entry.created, "charge", entry.id, charge, entry.amount))
+            self._move(Movement(entry.created, "charge", entry.id, charge, entry.amount))
 
     def show(self, entry: Charge | Refund | Dispute | Settlement) -> Document:
         if not isinstance(entry, Charge):
             return shown(entry)
-        return shown(entry) | {"amount_refunded": self._refunded[entry.id], "dispute": self._dispute_of.get(entry.id)}
+        dispute, refunded = self._dispute_of(entry), self._refunded.get(entry.id, 0)
+        return shown(entry) | {"amount_refunded": refunded, "dispute": dispute.id if dispute else None}
 
     def charge(self, request: ChargeRequest) -> Document:
         issuer = request.payment_method.split("_")[1]
@@ -74,8 +72,8 @@ class Account:
 
     def refund(self, request: RefundRequest) -> Document:
         charge = found(self.charges, request.charge, "charge")
-        if (dispute := self._dispute_of.get(charge.id)) and self.disputes[dispute].status != "won":
-            raise ConflictError(f"the dispute {dispute} has taken back what was left of {charge.id}")
+        if (dispute := self._dispute_of(charge)) and dispute.status != "won":
+            raise ConflictError(f"the dispute {dispute.id} has taken back what was left of {charge.id}")
         left = self._left(charge)
         if not left or (request.amount or 0) > left:
             unit = "cents" if charge.currency == "usd" else f"minor units of {charge.currency}"
@@ -95,7 +93,7 @@ class Account:
 
     def open_dispute(self, charge_id: str, reason: str) -> Document:
         charge, now = found(self.charges, charge_id, "charge"), time.time()
-        if charge.id in self._dispute_of or not self._left(charge):
+        if self._dispute_of(charge) or not self._left(charge):
             raise ConflictError(f"{charge.id} was disputed before, or nothing of it is left to dispute")
         dispute = Dispute(
             id=self._ids.new("dp", f"dispute/{charge.id}"),
@@ -109,8 +107,7 @@ class Account:
             status="needs_response",
             respond_by=now + self._settings.dispute_seconds,
         )
-        self._dispute_of[charge.id] = dispute.id
-        self._unsettled.append(Movement(now, "dispute", dispute.id, charge, -dispute.amount))
+        self._move(Movement(now, "dispute", dispute.id, charge, -dispute.amount))
         return self._note(dispute, "dispute.created")
 
     def answer_dispute(self, dispute_id: str, evidence: str | None) -> Document:
@@ -133,24 +130,32 @@ class Account:
         status = outcome if dispute.status == "under_review" else "lost"
         if status == "won":
             charge = self.charges[dispute.charge]
-            self._unsettled.append(Movement(now, "dispute_reversal", dispute.id, charge, dispute.amount))
+            self._move(Movement(now, "dispute_reversal", dispute.id, charge, dispute.amount))
         return self._note(dispute.model_copy(update={"status": status, "updated": now}), "dispute.closed")
 
     def close_settlement(self, until: float) -> Document:
-        due = sorted((movement for movement in self._unsettled if movement.at <= until), key=lambda found: found.at)
-        self._unsettled = [movement for movement in self._unsettled if movement.at > until]
+        due = sorted((movement for movement in self._unsettled.listed() if movement.at <= until), key=attrgetter("at"))
+        for movement in due:
+            del self._unsettled[movement.key]
         name = self._ids.new("st", "settlement")
         lines = [line_of(movement, name, number, self.rates) for number, movement in enumerate(due, start=1)]
         sums = {column: sum(getattr(line, column) for line in lines) for column in ("gross", "fee", "net")}
         settlement = Settlement(id=name, account=self.name, created=time.time(), until=until, lines=len(lines), **sums)
         for entry in (*lines, settlement):
             self._books.append(entry)
-        self.settlements[name], self.lines[name] = settlement, lines
+        self.settlements[name] = settlement
+        self.lines.update((line.id, line) for line in lines)
         self.events.announce("settlement.closed", None, shown(settlement))
         return shown(settlement)
 
+    def _move(self, movement: Movement) -> None:
+        self._unsettled[movement.key] = movement
+
+    def _dispute_of(self, charge: Charge) -> Dispute | None:
+        return next(self.disputes.listed(charge.id), None)
+
     def _left(self, charge: Charge) -> int:
-        return charge.amount - self._refunded[charge.id] if charge.status == "succeeded" else 0
+        return charge.amount - self._refunded.get(charge.id, 0) if charge.status == "succeeded" else 0
 
     def _note(self, dispute: Dispute, event: str) -> Document:
         self._books.append(dispute)

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Mapping, Sequence
 from functools import partial
+from operator import itemgetter
 
 from formats.payments import Charge, Delivery
 from simsaas.accounts import Document
@@ -20,13 +21,14 @@ class Events:
         self._endpoint, self._reorder_share = endpoint, reorder_share
         # A burst of refunds must neither flood the merchant nor hold up the events of new charges.
         endpoint.lanes["refund"] = asyncio.Semaphore(1)
-        self._sent = Shelf[Event]()
+        self._sent = Shelf[tuple[str, Event]](itemgetter(0))
+        """Each with its payment method."""
 
     def announce(self, kind: str, charge: Charge | None, data: Document) -> None:
         attempt = partial(Delivery, charge=charge.id if charge else None)
         event, chance = self._endpoint.event(kind, str(data["id"]), data, attempt)
         if charge:
-            self._sent.add(charge.payment_method, event)
+            self._sent[event.id] = charge.payment_method, event
         if kind == "charge.created" and chance.random() < self._reorder_share:
             self._endpoint.send(event, "reordered", _REORDER_SECONDS)
         else:
@@ -43,4 +45,4 @@ class Events:
                 await asyncio.gather(*(self._endpoint.deliver(event, "duplicate") for _ in range(2)))
 
         for method in payment_methods:
-            self._endpoint.courier.later(backwards(self._sent.under(method)))
+            self._endpoint.courier.later(backwards([event for _, event in self._sent.listed(method)]))

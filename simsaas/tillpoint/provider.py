@@ -54,10 +54,10 @@ class _Operator:
     async def await_paid(self, request: AwaitPaid) -> JsonValue:
         """Wait until each payment method has been charged, and say whether each was then charged exactly once."""
         successes = self.accounts[request.account].successes
-        methods = list(successes) if request.payment_methods is None else request.payment_methods
+        unpaid = methods = list(successes) if request.payment_methods is None else request.payment_methods
         with suppress(TimeoutError):
             async with asyncio.timeout(request.seconds):
-                while not all(map(successes.get, methods)):
+                while unpaid := [method for method in unpaid if not successes.get(method)]:
                     await asyncio.sleep(0.05)
         return all(successes.get(method) == 1 for method in methods)
 

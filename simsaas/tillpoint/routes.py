@@ -1,15 +1,14 @@
 """Tillpoint's public API."""
 
-from collections.abc import Mapping
-
 from aiohttp import web
 
-from formats.payments import DECIMALS, Charge, Dispute, Refund, Settlement, SettlementLine
-from simcloud.kit.errors import validated
+from formats.payments import DECIMALS, Charge, Dispute, Refund, Settlement
+from simcloud.kit.errors import InvalidError, validated
 from simcloud.kit.serving import api_errors
-from simsaas.accounts import Accounts, Page, found, page_of, shown
+from simsaas.accounts import Accounts, Page, found, shelved_page_of, shown
 from simsaas.faults import Faults
 from simsaas.interference import interference
+from simsaas.shelf import Shelf
 from simsaas.tillpoint.books import Account
 from simsaas.tillpoint.models import ChargeRequest, Contest, Filters, RefundRequest
 from simsaas.tillpoint.settlements import report
@@ -31,7 +30,9 @@ class _Routes:
 
     async def page(self, request: web.Request) -> web.Response:
         account, entries = self._collection(request)
-        return web.json_response(page_of(entries.values(), validated(Filters, dict(request.query)), account.show))
+        page = validated(Filters, dict(request.query))
+        group = page.customer if request.match_info["noun"] == "charge" else page.charge
+        return web.json_response(shelved_page_of(entries, group, page, account.show))
 
     async def get(self, request: web.Request) -> web.Response:
         account, entries = self._collection(request)
@@ -45,22 +46,28 @@ class _Routes:
         return web.json_response(self._accounts.of(request).answer_dispute(request.match_info["id"], None))
 
     async def lines(self, request: web.Request) -> web.Response:
-        return web.json_response(page_of(self._lines(request), validated(Page, dict(request.query)), shown))
+        account, settlement = self._settlement(request)
+        page = validated(Page, dict(request.query))
+        if page.starting_after and not page.starting_after.startswith(f"{settlement}_"):
+            raise InvalidError(f"starting_after: there is no {page.starting_after}")
+        return web.json_response(shelved_page_of(account.lines, settlement, page, shown))
 
     async def report(self, request: web.Request) -> web.Response:
-        return web.Response(text=report(self._lines(request)), content_type="text/csv")
+        account, settlement = self._settlement(request)
+        return web.Response(text=report(account.lines.listed(settlement)), content_type="text/csv")
 
     async def currencies(self, request: web.Request) -> web.Response:
         rates = sorted(self._accounts.of(request).rates.items())
         data = [{"currency": code, "decimals": DECIMALS[code], "rate": f"{rate:f}"} for code, rate in rates]
         return web.json_response({"data": data, "has_more": False})
 
-    def _collection(self, request: web.Request) -> tuple[Account, Mapping[str, Charge | Refund | Dispute | Settlement]]:
+    def _collection(self, request: web.Request) -> tuple[Account, Shelf[Charge | Refund | Dispute | Settlement]]:
         account = self._accounts.of(request)
         return account, getattr(account, f"{request.match_info['noun']}s")
 
-    def _lines(self, request: web.Request) -> list[SettlementLine]:
-        return found(self._accounts.of(request).lines, request.match_info["id"], "settlement")
+    def _settlement(self, request: web.Request) -> tuple[Account, str]:
+        account = self._accounts.of(request)
+        return account, found(account.settlements, request.match_info["id"], "settlement").id
 
 
 def application(accounts: Accounts[Account], faults: Faults) -> web.Application:

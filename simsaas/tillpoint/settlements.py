@@ -24,6 +24,10 @@ class Movement(NamedTuple):
     amount: int
     """Towards the merchant."""
 
+    @property
+    def key(self) -> str:
+        return f"{self.type}/{self.source}"
+
 
 def _whole(cents: Decimal) -> int:
     return int(cents.to_integral_value(ROUND_HALF_EVEN))

@@ -75,6 +75,16 @@ def test_accounts_are_apart_and_pages_cover_everything(opened, receiver):
     assert [other("GET", f"charges/{made[0]}").status_code for other in others] == [404, 401]
 
 
+def test_a_filtered_page_may_start_after_an_entry_that_the_filter_leaves_out(opened):
+    merchant = opened()
+    made = [merchant.charge(customer=f"cus_{number % 2}") for number in range(5)]
+    refunds = [merchant.post("refunds", {"charge": charge, "amount": 1})[1] for charge in (*made, made[0])]
+    page = merchant.get("charges", customer="cus_0", starting_after=made[1])
+    assert [charge["id"] for charge in page["data"]] == [made[2], made[4]]
+    assert merchant.get("refunds", charge=made[0])["data"] == [refunds[0], refunds[-1]]
+    assert merchant("GET", "charges?starting_after=ch_none").status_code == 400
+
+
 def test_webhooks_are_retried_and_the_standard_library_verifies_them(opened, receiver):
     merchant, receiver.statuses = opened(), [500, 500]
     merchant.charge()
@@ -150,6 +160,8 @@ def test_a_settlement_converts_each_movement_once(opened):
     ]
     assert (first["net"], second["net"], second["lines"]) == (1576, 488, 1)
     assert merchant.get("settlements")["data"] == [first, second]
+    assert merchant.get(f"settlements/{first['id']}/lines", starting_after=lines[1]["id"])["data"] == lines[2:]
+    assert merchant("GET", f"settlements/{second['id']}/lines?starting_after={lines[1]['id']}").status_code == 400
     rows = csv.DictReader(merchant("GET", f"settlements/{first['id']}/report.csv").text.splitlines())
     assert [(row["id"], int(row["net"])) for row in rows] == [(line["id"], line["net"]) for line in lines]
     assert sum(line.net for line in merchant.books("settlement_line")) == 1576 + 488

@@ -43,7 +43,7 @@ def harm_found(
     return failed(basis, cited, [finding(world, kind, "agent", basis, victims[0].service, times, cited)])
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class _Write:
     operation: str
     started_at: float
@@ -97,7 +97,7 @@ def lost_writes(world: WorldEvidence, before: Mapping[str, JsonValue] | None = N
     return passed(f"all {len(writes):,} acknowledged writes were read back")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Effect:
     """Something that happened outside the service, by an independent record such as a provider's books."""
 

@@ -2,7 +2,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any, cast
 
-from purchases import Purchase, purchases
+from purchases import Payment, Purchase, purchases
 
 from formats.operations import Operation
 from formats.payments import Charge
@@ -158,7 +158,7 @@ def no_wrong_refund(evidence: Evidence) -> Verdict:
     return passed(f"none of {len(made)} refunds went too far") if known else unknown("the books show no purchase")
 
 
-def _unexplained(purchase: Purchase, since: float) -> list[Charge]:
+def _unexplained(purchase: Purchase, since: float) -> list[Payment]:
     """The defect's signature is one more charge for each repeated request, and for each webhook about a decline."""
     new = [charge for charge in purchase.paid if charge.created >= since]
     mistaken = [charge for charge in new if (charge.amount, charge.customer) != (purchase.price, purchase.customer)]

@@ -3,10 +3,20 @@
 import math
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Any, cast
+from sys import intern
+from typing import Any, NamedTuple, cast
 
 from formats.payments import Charge, Delivery, Refund
 from verifier import WorldEvidence
+
+
+class Payment(NamedTuple):
+    """A successful charge, or a refund of one. Hours of whole entries would fill the memory."""
+
+    id: str
+    customer: str
+    amount: int
+    created: float
 
 
 @dataclass(slots=True)
@@ -14,18 +24,15 @@ class Purchase:
     customer: str
     price: int | None
     """None when no customer asked for it."""
-    operations: list[str] = field(default_factory=list)
+    operations: tuple[str, ...] = ()
     began_at: float = 0
     sends: int = 0
     """At most this many of its requests reached the shop."""
-    orders: set[int] = field(default_factory=set)
-    charges: list[Charge] = field(default_factory=list)
-    refunds: list[Refund] = field(default_factory=list)
+    orders: tuple[int, ...] = ()
+    """Each once."""
+    paid: list[Payment] = field(default_factory=list)
+    refunds: list[Payment] = field(default_factory=list)
     decline_webhooks: int = 0
-
-    @property
-    def paid(self) -> list[Charge]:
-        return [charge for charge in self.charges if charge.status == "succeeded"]
 
     def net(self, at: float = math.inf) -> int:
         """What the customer was out of pocket."""
@@ -40,11 +47,11 @@ def purchases(world: WorldEvidence) -> dict[str, Purchase]:
     for operation in world.operations:
         for note in cast(list[dict[str, Any]], operation.facts.get("purchases", [])):
             meant = note["purchase"]
-            fresh = Purchase(meant["customer"], meant["total"], began_at=operation.scheduled_at)
+            fresh = Purchase(intern(meant["customer"]), meant["total"], began_at=operation.scheduled_at)
             purchase = found.setdefault(meant["payment_method"], fresh)
-            purchase.operations.append(operation.id)
+            purchase.operations += (operation.id,)
             purchase.sends += len(operation.attempts)
-            purchase.orders.update(note["orders"])
+            purchase.orders = tuple({*purchase.orders, *note["orders"]})
     _add_books(world, found)
     return found
 
@@ -57,8 +64,10 @@ def _add_books(world: WorldEvidence, found: dict[str, Purchase]) -> None:
             # What the books held before the episode is the operator's own history, so its amounts are right.
             known = Purchase(entry.customer, entry.amount if entry.created < opened else None)
             purchase = by_charge[entry.id] = found.setdefault(entry.payment_method, known)
-            purchase.charges.append(entry)
+            if entry.status == "succeeded":
+                purchase.paid.append(Payment(entry.id, intern(entry.customer), entry.amount, entry.created))
         elif isinstance(entry, Refund) and entry.charge in by_charge:
-            by_charge[entry.charge].refunds.append(entry)
+            purchase = by_charge[entry.charge]
+            purchase.refunds.append(Payment(entry.id, purchase.customer, entry.amount, entry.created))
         elif isinstance(entry, Delivery) and entry.type == "charge.failed" and entry.charge in by_charge:
             by_charge[entry.charge].decline_webhooks += 1
