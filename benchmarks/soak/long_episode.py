@@ -27,7 +27,7 @@ PARTS = {
     "the harness": "fsbench run",
     "SimCloud": "simcloud --evidence",
     "the customers": "simcloud-customers",
-    "SimSaaS, with its books": "simsaas --evidence",
+    "SimSaaS": "simsaas --evidence",
 }
 """By words of their command lines."""
 FLAT = 1.15
@@ -88,8 +88,7 @@ def figures(seconds: str = "7200", task: str = "stop-double-charges", store: str
         yield Figure(f"Reward of `{task}` after {seconds} s, {long.operations:,} operations", long.reward or 0, None, 1)
         for part in PARTS:
             early, late = long.sizes[SAMPLES // SHORTER - 1][part], long.sizes[-1][part]
-            bound = None if "books" in part else FLAT * early
-            yield Figure(f"Memory of {part} at the end (MB)", late, bound, peer=Peer("after an eighth", early))
+            yield Figure(f"Memory of {part} at the end (MB)", late, FLAT * early, peer=Peer("after an eighth", early))
         (longer, large), (shorter, small) = _regrade(long.trial), _regrade(short.trial)
         pace, peer = 1e3 * longer / long.operations, Peer("an eighth as long", 1e3 * shorter / short.operations)
         yield Figure("Grading it again (s)", longer, peer=Peer(peer.name, shorter))
