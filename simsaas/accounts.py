@@ -10,7 +10,7 @@ from pydantic import Field, JsonValue, StringConstraints
 
 from formats.model import Model, Name
 from simcloud.kit.errors import ConflictError, InvalidError, NotFoundError, UnauthenticatedError
-from simsaas.shelf import Shelf, Tally
+from simsaas.shelf import Counts, Shelf
 
 Short = Annotated[str, StringConstraints(min_length=1, max_length=200)]
 Metadata = Annotated[dict[Short, Short], Field(max_length=20)]
@@ -76,7 +76,7 @@ class Ids:
 
     def __init__(self, seed: int, account: str) -> None:
         self._seed = f"{seed}/{account}"
-        self._issued = Tally()
+        self._issued = Counts()
 
     def new(self, prefix: str, subject: str) -> str:
         chance = random.Random(f"{self._seed}/{subject}/{self._issued.add(subject)}")

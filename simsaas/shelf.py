@@ -47,7 +47,7 @@ class Shelf[V](MutableMapping[str, V]):
         return (pickle.loads(value) for (value,) in rows)
 
 
-class Tally(Shelf[int]):
+class Counts(Shelf[int]):
     def add(self, key: str, number: int = 1) -> int:
         self[key] = total = self.get(key, 0) + number
         return total

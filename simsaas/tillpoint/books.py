@@ -9,7 +9,7 @@ from formats.payments import Charge, Dispute, Refund, Settlement, SettlementLine
 from formats.providers import Currency, PaymentsSettings
 from simcloud.kit.errors import ConflictError, InvalidError
 from simsaas.accounts import Document, Idempotency, Ids, found, shown
-from simsaas.shelf import Shelf, Tally
+from simsaas.shelf import Counts, Shelf
 from simsaas.site import Site
 from simsaas.tillpoint.events import Events
 from simsaas.tillpoint.models import ChargeRequest, RefundRequest
@@ -25,9 +25,9 @@ class Account:
         self.disputes = Shelf[Dispute](attrgetter("charge"))
         self.settlements = Shelf[Settlement]()
         self.lines = Shelf[SettlementLine](attrgetter("settlement"))
-        self.successes = Tally()
+        self.successes = Counts()
         """Each payment method that was tried, to how often it was charged."""
-        self._refunded, self._unsettled = Tally(), Shelf[Movement]()
+        self._refunded, self._unsettled = Counts(), Shelf[Movement]()
         self._settings, self._books, self._ids = settings, site.books, Ids(site.seed, name)
 
     def enter(self, entry: Charge | Refund) -> None:
