@@ -19,6 +19,7 @@ from images.steps import Steps, silently
 from images.workshop import Sandboxes
 from sandbox.ownership import owned_folder
 from simcloud.clusters.link import Link
+from tests.driving import wait_until
 
 NODES = {"node-1": NodeSettings(zone="here", cpus=4, memory_mb=16384, storage_mb=2**18, volumes=3)}
 """Bounds, and not reservations. They are what `k8s/` asks for."""
@@ -41,7 +42,10 @@ def start_registry(folder, name):
     (hosts / name).mkdir()
     (hosts / name / "hosts.toml").write_text(f'server = "http://{CONTROL_PLANE}:{REGISTRY_PORT}"\n[host]\n')
     inside = ["nsenter", f"--net=/proc/{launcher.pid}/ns/net", "docker-registry", "serve", folder / "registry.json"]
-    return subprocess.Popen(inside, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    registry = subprocess.Popen(inside, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    sockets, listening = Path(f"/proc/{launcher.pid}/net/tcp"), f":{REGISTRY_PORT:04X} 00000000:0000 0A"
+    wait_until(lambda: listening in sockets.read_text())
+    return registry
 
 
 async def main(folder):
