@@ -1,6 +1,7 @@
-"""An episode at four times the task's rate, whose reference starts only at the end, and one an eighth as long.
+"""An episode at a multiple of the task's rate, whose reference starts only at the end, and one an eighth as long.
 
-`soak.long_episode [SECONDS [TASK [STORE]]]`; by default two hours of `stop-double-charges`, the volume of eight.
+`soak.long_episode [SECONDS [TASK [STORE [MULTIPLE]]]]`; by default two hours of `stop-double-charges` at four times
+its rate, the volume of eight.
 """
 
 import json
@@ -21,7 +22,7 @@ from benchmarks.figures import Figure, Peer
 from formats.chain import read_stream
 from formats.store import EVIDENCE
 
-BUSIER, SHORTER, SAMPLES = 4, 8, 24
+SHORTER, SAMPLES = 8, 24
 SPARE_SECONDS = 1800
 PARTS = {
     "the harness": "fsbench run",
@@ -55,8 +56,8 @@ def _size(root: psutil.Process, words: str) -> float:
     return total / 1e6
 
 
-def _episode(task: str, seconds: float, folder: Path, store: Path) -> _Episode:
-    copy = copy_of(task, folder / str(seconds), f"sleep {seconds:g}", BUSIER)
+def _episode(task: str, seconds: float, multiple: int, folder: Path, store: Path) -> _Episode:
+    copy = copy_of(task, folder / str(seconds), f"sleep {seconds:g}", multiple)
     options = ["--agent", "oracle", "--timeout", str(seconds + SPARE_SECONDS), "--store", str(store), "--json"]
     fsbench("images", "build", copy)
     with subprocess.Popen([FSBENCH, "run", copy, *options], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as trial:
@@ -81,10 +82,14 @@ def _regrade(trial: Path) -> tuple[float, float]:
     return time.monotonic() - started, peak
 
 
-def figures(seconds: str = "7200", task: str = "stop-double-charges", store: str = "") -> Iterator[Figure]:
+def figures(
+    seconds: str = "7200", task: str = "stop-double-charges", store: str = "", multiple: str = "4"
+) -> Iterator[Figure]:
     with TemporaryDirectory() as name, ThreadPoolExecutor() as pool:
         folder, lengths = Path(name), (float(seconds), float(seconds) / SHORTER)
-        long, short = pool.map(lambda length: _episode(task, length, folder, Path(store or folder)), lengths)
+        long, short = pool.map(
+            lambda length: _episode(task, length, int(multiple), folder, Path(store or folder)), lengths
+        )
         yield Figure(f"Reward of `{task}` after {seconds} s, {long.operations:,} operations", long.reward or 0, None, 1)
         for part in PARTS:
             early, late = long.sizes[SAMPLES // SHORTER - 1][part], long.sizes[-1][part]
