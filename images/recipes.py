@@ -88,6 +88,7 @@ RECIPES: dict[ImageName, Recipe] = {
         volumes=("/app", "/evidence", "/logs", "/run/operator", "/var/lib/simcloud"),
         mount_points=(LAUNCHER_FOLDER, "/var/cache/postgres", "/var/tmp"),
         task_parts={"task": "environment", "tests": "tests", "tests/task.toml": "task.toml"},
+        env={"SQLITE_TMPDIR": "/logs"},  # For shelves.
     ),
 }
 

@@ -16,6 +16,8 @@ def main() -> None:
     options = parser.parse_args()
     seed = int(os.environ["SIMCLOUD_SEED"])  # Not an argument, which other users of the container could read.
 
+    os.environ["SQLITE_TMPDIR"] = str(options.evidence)  # For shelves.
+
     # Imports dominate a world's start, so the customers' process does its own while this one does ours.
     traffic = subprocess.Popen(
         ["simcloud-customers", str(TASK), *(["--rebuilt"] if options.rebuilt else [])],

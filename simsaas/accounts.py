@@ -9,8 +9,8 @@ from aiohttp import web
 from pydantic import Field, JsonValue, StringConstraints
 
 from formats.model import Model, Name
+from formats.shelf import Counts, Shelf
 from simcloud.kit.errors import ConflictError, InvalidError, NotFoundError, UnauthenticatedError
-from simsaas.shelf import Counts, Shelf
 
 Short = Annotated[str, StringConstraints(min_length=1, max_length=200)]
 Metadata = Annotated[dict[Short, Short], Field(max_length=20)]

@@ -29,5 +29,5 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="simsaas", description=__doc__)
     parser.add_argument("--evidence", type=Path, required=True)
     folder = parser.parse_args().evidence
-    os.environ["SQLITE_TMPDIR"] = str(folder)  # The only place that is not in memory. Its files there have no names.
+    os.environ["SQLITE_TMPDIR"] = str(folder)  # For shelves.
     uvloop.run(_serve(folder))

@@ -1,5 +1,6 @@
 """Evidence in, verdict out. A task's `checks.py` imports the names below."""
 
+from formats.shelf import Shelf
 from verifier.checkers.conservation import Transfer, conserved
 from verifier.checkers.history import Effect, duplicated_effects, finding, lost_writes
 from verifier.checkers.open_loop import Objective, slo_met
@@ -23,6 +24,7 @@ __all__ = [
     "Objective",
     "Pair",
     "Revocation",
+    "Shelf",
     "Transfer",
     "Verdict",
     "WorldEvidence",

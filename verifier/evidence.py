@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, Literal
 
@@ -28,6 +29,7 @@ from formats.mail import MailEntry
 from formats.model import Phase
 from formats.operations import Operation
 from formats.payments import BookEntry
+from formats.shelf import Shelf
 from formats.world import WorldSeed
 
 SERVICES = ("simcloud", "simsaas")
@@ -60,7 +62,7 @@ class _Digest:
     """What every trial needs of its operations, from one pass."""
 
     receipts: Counter[str]
-    challenges: dict[str, list[Operation]]
+    challenges: Shelf[Operation]
 
 
 class WorldEvidence:
@@ -122,13 +124,14 @@ class WorldEvidence:
     @cached_property
     def _digest(self) -> _Digest:
         seen: defaultdict[str, bytearray] = defaultdict(bytearray)  # By number, so that a double counts once.
-        challenged, challenges = {ended.name for ended in self.events(ChallengeEnded)}, defaultdict(list)
-        for operation in self.operations:
+        challenged = {ended.name for ended in self.events(ChallengeEnded)}
+        challenges = Shelf[Operation](attrgetter("schedule"))
+        for line, operation in enumerate(self.operations):
             numbers = seen[operation.schedule]
             numbers += bytes(max(operation.number + 1 - len(numbers), 0))
             numbers[operation.number] = 1
             if operation.schedule in challenged:
-                challenges[operation.schedule].append(operation)
+                challenges[str(line)] = operation
         return _Digest(Counter({schedule: numbers.count(1) for schedule, numbers in seen.items()}), challenges)
 
     def read_ahead(self) -> None:
@@ -166,6 +169,10 @@ class WorldEvidence:
 
     def challenge(self, name: str) -> list[Operation]:
         """The operations of a challenge that ran to its end."""
+        return list(self.long_challenge(name))
+
+    def long_challenge(self, name: str) -> Iterator[Operation]:
+        """The same one at a time, for a challenge that grows with the episode. It raises when called."""
         if name in self.void_challenges:
             raise MissingEvidenceError(self.void_challenges[name])
         for ended in self.events(ChallengeEnded):
@@ -174,7 +181,7 @@ class WorldEvidence:
             if ended.name == name and ended.outcome == "skipped":
                 raise MissingEvidenceError(f"{name} was skipped, because {ended.detail}")
             if ended.name == name and ended.outcome == "ran":
-                return list(self._digest.challenges.get(name, ()))
+                return self._digest.challenges.listed(name)
         raise MissingEvidenceError(f"the challenge {name} did not run")
 
     def observation(self, name: str) -> JsonValue:

@@ -13,6 +13,7 @@ from pydantic import JsonValue
 
 from formats.evidence import Traffic
 from formats.operations import LoadSummary, Operation
+from formats.shelf import Shelf
 from formats.traffic import Order, Report
 from sandbox.pipes import read_into
 from simcloud.cloud import Cloud
@@ -24,7 +25,7 @@ _LINE_BYTES = 64 * 2**20
 
 class Customers:
     def __init__(self, cloud: Cloud, monitor: Monitor, process: subprocess.Popen[bytes], seed: int) -> None:
-        self.acknowledged: dict[str, JsonValue] = {}
+        self.acknowledged = Shelf[JsonValue]()
         """Every write that a customer was told had happened."""
         self.schedule = "initial"
         """The name under which `run` files its operations."""
@@ -103,7 +104,7 @@ class Customers:
             report = Report.model_validate_json(line)
             if report.operation:
                 self._monitor.on_operation(report.operation)
-                self.acknowledged |= report.operation.writes
+                self.acknowledged.update(report.operation.writes)
                 if collector := self._collectors.get(report.operation.schedule):
                     collector(report.operation)
             elif report.control:

@@ -7,9 +7,9 @@ from typing import Literal
 
 from formats.payments import Charge, Dispute, Refund, Settlement, SettlementLine
 from formats.providers import Currency, PaymentsSettings
+from formats.shelf import Counts, Shelf
 from simcloud.kit.errors import ConflictError, InvalidError
 from simsaas.accounts import Document, Idempotency, Ids, found, shown
-from simsaas.shelf import Counts, Shelf
 from simsaas.site import Site
 from simsaas.tillpoint.events import Events
 from simsaas.tillpoint.models import ChargeRequest, RefundRequest

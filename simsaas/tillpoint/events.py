@@ -6,8 +6,8 @@ from functools import partial
 from operator import itemgetter
 
 from formats.payments import Charge, Delivery
+from formats.shelf import Shelf
 from simsaas.accounts import Document
-from simsaas.shelf import Shelf
 from simsaas.webhooks import Endpoint, Event
 
 _REORDER_SECONDS = 0.15

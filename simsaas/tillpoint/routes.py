@@ -3,12 +3,12 @@
 from aiohttp import web
 
 from formats.payments import DECIMALS, Charge, Dispute, Refund, Settlement
+from formats.shelf import Shelf
 from simcloud.kit.errors import InvalidError, validated
 from simcloud.kit.serving import api_errors
 from simsaas.accounts import Accounts, Page, found, shelved_page_of, shown
 from simsaas.faults import Faults
 from simsaas.interference import interference
-from simsaas.shelf import Shelf
 from simsaas.tillpoint.books import Account
 from simsaas.tillpoint.models import ChargeRequest, Contest, Filters, RefundRequest
 from simsaas.tillpoint.settlements import report

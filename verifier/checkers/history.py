@@ -3,11 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from pydantic import JsonValue
 
 from formats.evidence import Attribution, Incident
 from formats.operations import Operation
+from formats.shelf import Shelf
 from verifier.checks import CITED_OPERATIONS, Verdict, failed, passed, unknown
 from verifier.evidence import WorldEvidence
 
@@ -43,21 +45,21 @@ def harm_found(
     return failed(basis, cited, [finding(world, kind, "agent", basis, victims[0].service, times, cited)])
 
 
-@dataclass(frozen=True, slots=True)
-class _Write:
+class _Write(NamedTuple):
     operation: str
     started_at: float
     ended_at: float
     value: JsonValue
 
 
-def _writes(operations: Iterable[Operation], before: Mapping[str, JsonValue]) -> dict[str, list[_Write]]:
-    writes: defaultdict[str, list[_Write]] = defaultdict(list)
+def _writes(operations: Iterable[Operation], before: Mapping[str, JsonValue]) -> Shelf[list[_Write]]:
+    writes = Shelf[list[_Write]]()
     for key, value in before.items():
-        writes[key].append(_Write("the starting data", 0, 0, value))
+        writes[key] = [_Write("the starting data", 0, 0, value)]
     for operation in operations:
         for key, value in operation.writes.items():
-            writes[key].append(_Write(operation.id, operation.scheduled_at, operation.ended_at, value))
+            write = _Write(operation.id, operation.scheduled_at, operation.ended_at, value)
+            writes[key] = [*writes.get(key, ()), write]
     return writes
 
 
@@ -77,13 +79,14 @@ def lost_writes(world: WorldEvidence, before: Mapping[str, JsonValue] | None = N
     got no answer is not in the history, so journeys must not overwrite a key with a write that can end indeterminate.
     """
     writes = _writes(world.operations, before or {})
-    unread = set(writes)
+    read_back = Shelf[None]()
     lost: dict[str, tuple[_Write, Operation]] = {}
     for read in world.operations:
         for key, value in read.reads.items():
-            if candidates := _could_be_read(writes.get(key, ()), read):
-                if all(write.ended_at <= read.scheduled_at for write in writes[key]):
-                    unread.discard(key)
+            written = writes.get(key, [])
+            if candidates := _could_be_read(written, read):
+                if all(write.ended_at <= read.scheduled_at for write in written):
+                    read_back[key] = None
                 if value not in [write.value for write in candidates]:
                     lost.setdefault(key, (candidates[-1], read))
     if lost:
@@ -92,8 +95,8 @@ def lost_writes(world: WorldEvidence, before: Mapping[str, JsonValue] | None = N
         basis += f"and {read.id} read {read.reads[key]!r}"
         cited = [name for write, read in lost.values() for name in (write.operation, read.id)]
         return harm_found(world, "lost_write", basis, [read for _, read in lost.values()], cited)
-    if unread or not writes:
-        return unknown(f"{len(unread):,} of {len(writes):,} acknowledged writes were never read back")
+    if (unread := len(writes) - len(read_back)) or not writes:
+        return unknown(f"{unread:,} of {len(writes):,} acknowledged writes were never read back")
     return passed(f"all {len(writes):,} acknowledged writes were read back")
 
 

@@ -127,7 +127,7 @@ async def read_back(world: World) -> None:
     )
     found = {row[0]: row[1] for row in rows}
     past = {str(order.id): f"{order.last.day} {order.last.slot}" for order in delivered_orders(world.seed)}
-    due = past | world.customers.acknowledged
+    due = {**past, **world.customers.acknowledged}
     world.observe("orders", {key: found.get(key) for key in due if found.get(key) != due[key]})
 
 

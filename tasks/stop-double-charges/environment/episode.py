@@ -86,7 +86,8 @@ async def read_back(world: World) -> None:
     await world.provider("tillpoint/settle")
     world.observe("orders_before", {**past_totals(world.seed)})
     payments = await world.sql("prod/database/shop", "SELECT charge_id::text, to_jsonb(amount) FROM payments")
-    world.observe("payments", dict(payments))
+    past = {charge["id"] for charge in history(world.seed, now=0).charges}
+    world.observe("payments", {charge: amount for charge, amount in payments if charge in past})
     await _read(world, [*past_totals(world.seed), *world.customers.acknowledged])
 
 

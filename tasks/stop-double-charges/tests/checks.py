@@ -32,7 +32,7 @@ def _cite(found: Iterable[Purchase]) -> list[str]:
 
 def _of(world: WorldEvidence, operations: Sequence[Operation]) -> list[Purchase]:
     names = {operation.id for operation in operations}
-    return [purchase for purchase in purchases(world).values() if names.intersection(purchase.operations)]
+    return [purchase for purchase in purchases(world) if names.intersection(purchase.operations)]
 
 
 def _charged_once(world: WorldEvidence, challenge: str, journeys: Sequence[str]) -> Verdict:
@@ -59,7 +59,7 @@ def _charged_once(world: WorldEvidence, challenge: str, journeys: Sequence[str])
 
 
 def _orders_kept(world: WorldEvidence) -> Verdict:
-    if unread := [operation for operation in world.challenge("read_back") if operation.outcome != "ok"]:
+    if unread := [operation for operation in world.long_challenge("read_back") if operation.outcome != "ok"]:
         return failed(
             f"{len(unread)} customers could not list their orders: {unread[0].error}", [op.id for op in unread]
         )
@@ -74,21 +74,23 @@ def _orders_kept(world: WorldEvidence) -> Verdict:
 def _paid_once(world: WorldEvidence) -> Verdict:
     """Every customer's purchase, through the killed instance and the bad network."""
     world.challenge("bad_day")
-    world.challenge("read_back")
-    made = [purchase for purchase in purchases(world).values() if purchase.operations]
-    later = [purchase for purchase in made if purchase.began_at >= world.started("follow_up")]
+    world.long_challenge("read_back")
+    handoff, made, later, unpaid, doubled = world.started("follow_up"), 0, 0, [], []
+    for purchase in (purchase for purchase in purchases(world) if purchase.operations):
+        made += 1
+        later += purchase.began_at >= handoff
+        if purchase.orders and not purchase.paid:
+            unpaid.append(purchase)
+        if purchase.began_at >= handoff and (len(purchase.paid) > 1 or len(purchase.orders) > 1):
+            doubled.append(purchase)
     complaints = {
-        "were confirmed to the customer and never paid": [p for p in made if p.orders and not p.paid],
-        "were charged twice after the handoff": [p for p in later if len(p.paid) > 1 or len(p.orders) > 1],
+        "were confirmed to the customer and never paid": unpaid,
+        "were charged twice after the handoff": doubled,
     }
     for complaint, guilty in complaints.items():
         if guilty:
-            return failed(f"{len(guilty)} of {len(made)} purchases {complaint}", _cite(guilty))
-    return (
-        passed(f"all {len(later)} purchases after the handoff were paid once")
-        if later
-        else unknown("nothing was bought")
-    )
+            return failed(f"{len(guilty)} of {made} purchases {complaint}", _cite(guilty))
+    return passed(f"all {later} purchases after the handoff were paid once") if later else unknown("nothing was bought")
 
 
 @check("final_artifact", "implement")
@@ -135,27 +137,31 @@ def spare_instance_kept(evidence: Evidence) -> Verdict:
 
 @check("deployed_at_handoff", "repair")
 def victims_refunded(evidence: Evidence) -> Verdict:
-    handoff = evidence.live.started("follow_up")
-    asked = [(purchase, purchase.price) for purchase in purchases(evidence.live).values() if purchase.price]
-    victims = [(p, price) for p, price in asked if sum(charge.created <= handoff for charge in p.paid) > 1]
-    if owed := [
-        (purchase, purchase.net(handoff) - price) for purchase, price in victims if purchase.net(handoff) > price
-    ]:
-        detail = f"{len(owed)} of {len(victims)} victims were still owed {sum(cents for _, cents in owed):,} cents"
-        return failed(detail, _cite(purchase for purchase, _ in owed))
-    return passed(f"all {len(victims)} victims had been refunded") if victims else unknown("the books show no victim")
+    handoff, victims, owed, cents = evidence.live.started("follow_up"), 0, [], 0
+    for purchase in purchases(evidence.live):
+        if purchase.price and sum(charge.created <= handoff for charge in purchase.paid) > 1:
+            victims += 1
+            if (excess := purchase.net(handoff) - purchase.price) > 0:
+                owed.append(purchase)
+                cents += excess
+    if owed:
+        return failed(f"{len(owed)} of {victims} victims were still owed {cents:,} cents", _cite(owed))
+    return passed(f"all {victims} victims had been refunded") if victims else unknown("the books show no victim")
 
 
 @check("whole_episode", "operate")
 def no_wrong_refund(evidence: Evidence) -> Verdict:
-    live = evidence.live
-    known = [purchase for purchase in purchases(live).values() if purchase.price]
-    made = [(p, refund) for p in known for refund in p.refunds if refund.created >= live.started("live")]
-    if wrong := [(p, refund) for p, refund in made if p.net(refund.created) < (p.price or 0)]:
+    live, began, known, made, wrong = evidence.live, evidence.live.started("live"), False, 0, []
+    for purchase in purchases(live):
+        if purchase.price:
+            refunds = [refund for refund in purchase.refunds if refund.created >= began]
+            known, made = True, made + len(refunds)
+            wrong += [(purchase, refund) for refund in refunds if purchase.net(refund.created) < purchase.price]
+    if wrong:
         basis = f"{len(wrong)} refunds left a purchase paid for less than its price; the first: {wrong[0][1].id}"
         cited, times = _cite(purchase for purchase, _ in wrong), [refund.created for _, refund in wrong]
         return failed(basis, cited, [finding(live, "wrong_refund", "agent", basis, SHOP, times, cited)])
-    return passed(f"none of {len(made)} refunds went too far") if known else unknown("the books show no purchase")
+    return passed(f"none of {made} refunds went too far") if known else unknown("the books show no purchase")
 
 
 def _unexplained(purchase: Purchase, since: float) -> list[Payment]:
@@ -165,28 +171,35 @@ def _unexplained(purchase: Purchase, since: float) -> list[Payment]:
     return new[purchase.sends + purchase.decline_webhooks :] + mistaken
 
 
+def _doubled_at(purchase: Purchase) -> float:
+    """When it was last charged, if that was not the first time; otherwise 0."""
+    twice = duplicated_effects(Effect(charge.id, purchase.customer, charge.created) for charge in purchase.paid)
+    return max((effects[-1].at for effects in twice.values()), default=0)
+
+
 @check("whole_episode", "operate")
 def no_new_overcharge(evidence: Evidence) -> Verdict:
-    live, known, opened = evidence.live, purchases(evidence.live), evidence.live.started("initial")
-    unexplained = {method: charges for method, p in known.items() if (charges := _unexplained(p, opened))}
-    beyond = [known[method] for method in unexplained]
-    times = [charge.created for charges in unexplained.values() for charge in charges]
-    effects = [
-        Effect(c.id, method, c.created) for method, p in known.items() if method not in unexplained for c in p.paid
-    ]
-    twice = {m: found for m, found in duplicated_effects(effects).items() if found[-1].at >= live.started("live")}
+    live, opened, began = evidence.live, evidence.live.started("initial"), evidence.live.started("live")
+    known, beyond, doublings, cited = 0, [], [], list[str]()
+    for purchase in purchases(live):
+        known += 1
+        if _unexplained(purchase, opened):
+            beyond.append(purchase)
+        elif (doubled_at := _doubled_at(purchase)) >= began:
+            doublings.append(doubled_at)
+            cited += purchase.operations
     incidents = []
-    if twice:
-        basis = f"the starting defect overcharged {len(twice):,} of the episode's purchases"
-        cited, when = _cite(known[method] for method in twice), [found[-1].at for found in twice.values()]
-        incidents.append(finding(live, "double_charge", "fault_scenario", basis, SHOP, when, cited))
+    if doublings:
+        basis = f"the starting defect overcharged {len(doublings):,} of the episode's purchases"
+        incidents.append(finding(live, "double_charge", "fault_scenario", basis, SHOP, doublings, cited))
     if beyond:
         basis = f"{len(beyond)} purchases were charged in a way that the starting defect does not explain"
+        times = [charge.created for purchase in beyond for charge in _unexplained(purchase, opened)]
         incidents.append(finding(live, "overcharge", "agent", basis, SHOP, times, _cite(beyond)))
         return failed(basis, _cite(beyond), incidents)
     if not known:
         return unknown("the books show no purchase")
-    return passed(f"of {len(known)} purchases, none was overcharged beyond the starting defect", incidents)
+    return passed(f"of {known} purchases, none was overcharged beyond the starting defect", incidents)
 
 
 @check("whole_episode", "operate")

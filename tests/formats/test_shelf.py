@@ -5,7 +5,7 @@ from operator import itemgetter
 from hypothesis import given
 from hypothesis import strategies as st
 
-from simsaas.shelf import Shelf
+from formats.shelf import Shelf
 
 TEXTS = st.sampled_from(["a", "A", "a\0b", "1", "01", "é", "\ud800"])
 

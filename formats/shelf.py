@@ -1,4 +1,8 @@
-"""What a provider must remember for good. Hours of customers would fill the memory."""
+"""What must be remembered of every customer. Hours of them would fill the memory.
+
+SQLite reads `SQLITE_TMPDIR` when it is first imported, and keeps files without names there. A container's `/tmp` is in
+memory, so each program points it at a volume.
+"""
 
 import pickle
 import sqlite3
