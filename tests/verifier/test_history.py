@@ -36,6 +36,11 @@ def test_a_lost_write_cites_the_write_and_the_read(tmp_path):
     assert lost_writes(evidence_of(tmp_path, [write(1, "a"), read(2, None)])).operations == ["customer-1", "customer-2"]
 
 
+def test_a_write_that_was_read_back_twice_does_not_stand_for_another(tmp_path):
+    history = [write(1, "a"), read(2, "a"), read(3, "a"), operation(4, 4, writes={"other": "b"})]
+    assert lost_writes(evidence_of(tmp_path, history)).detail == "1 of 2 acknowledged writes were never read back"
+
+
 def test_starting_data_counts_as_acknowledged(tmp_path):
     assert lost_writes(evidence_of(tmp_path, [read(2, "changed")]), before={"k": "a"}).passed is False
 

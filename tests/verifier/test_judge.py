@@ -12,6 +12,7 @@ from formats.world import Rebuild, WorldSeed
 from tests.histories import evidence_of, incident, operation
 from verifier import Evidence, check, every, failed, outputs, passed, unknown
 from verifier.coverage import starved_by_agent
+from verifier.evidence import MissingEvidenceError
 from verifier.judge import judge
 
 WORLD = WorldSeed(
@@ -58,6 +59,14 @@ def report(tmp_path):
         return judge(Evidence(WORLD, live, live), checks, dict(requirements), {})
 
     return judged
+
+
+def test_a_challenge_gives_its_own_operations_and_one_that_did_not_run_raises_before_any_loop(tmp_path):
+    own = [operation(number, schedule="restart", facts={"n": [number]}) for number in (2, 0, 1, 1)]
+    live = evidence_of(tmp_path, [*own[:2], operation(), *own[2:]], HEALTHY.values())
+    assert live.challenge("restart") == list(live.long_challenge("restart")) == own
+    with pytest.raises(MissingEvidenceError, match="absent did not run"):
+        live.long_challenge("absent")
 
 
 def test_a_healthy_episode_passes_with_harm_measured(report):
